@@ -1,0 +1,144 @@
+// Package flow runs a job as a sequence of small tasks on a few workers, and
+// lets each task take its turn for the one step that must happen in order.
+package flow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// Settings are the resources a run may use. The zero value picks defaults.
+type Settings struct {
+	Threads int
+	TempDir string
+	// Progress, if set, is told of every stretch of input read. Workers call it concurrently.
+	Progress func(bytes int64)
+	Switches Switches
+}
+
+// Switches force rare paths on small data. Only tests set them.
+type Switches struct {
+	// BatchRows caps the rows of a batch.
+	BatchRows int
+	// ChunkBytes is the size of the pieces that text files are read in.
+	ChunkBytes int
+	// Collide gives every key the same hash and turns direct indexing off.
+	Collide bool
+	// Build names the side that is read first.
+	Build Build
+}
+
+// Build says which input of a join is indexed first.
+type Build int
+
+// The choices of Build.
+const (
+	BuildSmaller Build = iota
+	BuildLeft
+	BuildRight
+)
+
+// A Run is one execution of a job, from the first read to the last write.
+type Run struct {
+	Settings
+	Context context.Context
+	Pool    *mem.Pool
+
+	mu   sync.Mutex
+	idle [][]*mem.Arena // arenas of workers that have ended, for the next ones
+}
+
+// Do runs job and frees its memory.
+func Do(ctx context.Context, settings Settings, job func(*Run) error) error {
+	if settings.Threads <= 0 {
+		settings.Threads = runtime.GOMAXPROCS(0)
+	}
+	run := &Run{Settings: settings, Context: ctx, Pool: mem.NewPool()}
+	defer run.Pool.Close()
+	return Guard(func() error { return job(run) })
+}
+
+// Guard calls f and turns a panic into an error: decoders panic on corrupt
+// files, and a library must not take its caller down.
+func Guard(f func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *mem.ExhaustedError:
+			err = cause
+		default:
+			stack := make([]byte, 4096)
+			err = &PanicError{Cause: fmt.Sprint(cause), Stack: string(stack[:runtime.Stack(stack, false)])}
+		}
+	}()
+	return f()
+}
+
+// A PanicError is a panic that Guard caught.
+type PanicError struct{ Cause, Stack string }
+
+func (e *PanicError) Error() string { return e.Cause }
+
+// ErrEnough is what a consumer returns to end a scan early. It is not a failure.
+var ErrEnough = errors.New("no more rows are needed")
+
+// BatchRows returns preferred, unless a test asks for smaller batches.
+func (r *Run) BatchRows(preferred int) int {
+	if r.Switches.BatchRows > 0 {
+		return min(preferred, r.Switches.BatchRows)
+	}
+	return preferred
+}
+
+// Advance reports that some bytes of input have been read.
+func (r *Run) Advance(bytes int64) {
+	if r.Progress != nil {
+		r.Progress(bytes)
+	}
+}
+
+// A Task is one unit of work, such as reading and joining one chunk of a file.
+type Task func(*Worker) error
+
+// Each runs the tasks that next returns, in parallel, until it returns nil.
+// Calls to next never overlap, and their order is the order of the tasks'
+// turns. Of several errors the earliest task's is returned.
+func (r *Run) Each(next func() (Task, error)) error {
+	s := newSchedule(r, next)
+	s.work(0)
+	s.helpers.Wait()
+	return s.err
+}
+
+// Ranges runs task over [0, n) in parallel, at most step at a time.
+func (r *Run) Ranges(n, step int, task func(w *Worker, from, to int) error) error {
+	at := 0
+	return r.Each(func() (Task, error) {
+		if at >= n {
+			return nil, nil
+		}
+		from, to := at, min(at+step, n)
+		at = to
+		return func(w *Worker) error { return task(w, from, to) }, nil
+	})
+}
+
+func (r *Run) borrowArenas() (arenas []*mem.Arena) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if last := len(r.idle) - 1; last >= 0 {
+		arenas, r.idle = r.idle[last], r.idle[:last]
+	}
+	return arenas
+}
+
+func (r *Run) returnArenas(arenas []*mem.Arena) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, arenas)
+}

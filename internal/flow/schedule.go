@@ -1,0 +1,125 @@
+package flow
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// spins is how often a waiting worker yields before it sleeps. Most waits are
+// shorter than the time it takes to wake a thread.
+const spins = 4000
+
+var errEarlierTaskFailed = errors.New("an earlier task failed")
+
+// A schedule is the shared state of one call to Each.
+type schedule struct {
+	run     *Run
+	helpers sync.WaitGroup
+
+	claiming sync.Mutex
+	next     func() (Task, error) // nil once the tasks have run out
+	claimed  int64
+
+	turn     atomic.Int64 // the earliest task that has not passed its turn
+	failedAt atomic.Int64
+
+	mu      sync.Mutex
+	changed sync.Cond
+	passed  map[int64]bool // tasks that passed ahead of their turn
+	err     error
+}
+
+func newSchedule(run *Run, next func() (Task, error)) *schedule {
+	s := &schedule{run: run, next: next, passed: map[int64]bool{}}
+	s.changed.L = &s.mu
+	s.failedAt.Store(math.MaxInt64)
+	return s
+}
+
+func (s *schedule) work(id int) {
+	w := &Worker{Run: s.run, ID: id, schedule: s, arenas: s.run.borrowArenas()}
+	defer func() { s.run.returnArenas(w.arenas) }()
+	for {
+		task, err := s.claim(w)
+		if task == nil && err == nil {
+			return
+		}
+		if err == nil {
+			err = Guard(func() error { return task(w) })
+		}
+		if err != nil {
+			s.fail(w.task, err)
+			return
+		}
+		w.Pass()
+	}
+}
+
+func (s *schedule) claim(w *Worker) (task Task, err error) {
+	s.claiming.Lock()
+	defer s.claiming.Unlock()
+	if s.next == nil || s.failedAt.Load() != math.MaxInt64 {
+		return nil, nil
+	}
+	w.task, w.hasPassed = s.claimed, false
+	s.claimed++
+	if err = context.Cause(s.run.Context); err == nil {
+		err = Guard(func() (err error) {
+			task, err = s.next()
+			return err
+		})
+	}
+	if task == nil || err != nil {
+		s.next = nil
+		return nil, err
+	}
+	// Each task starts one more worker, so that small jobs start few.
+	if id := int(s.claimed); id < s.run.Threads {
+		s.helpers.Go(func() { s.work(id) })
+	}
+	return task, nil
+}
+
+func (s *schedule) fail(task int64, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if task < s.failedAt.Load() {
+		s.failedAt.Store(task)
+		s.err = err
+	}
+	s.changed.Broadcast()
+}
+
+func (s *schedule) pass(task int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.passed[task] = true
+	turn := s.turn.Load()
+	for ; s.passed[turn]; turn++ {
+		delete(s.passed, turn)
+	}
+	s.turn.Store(turn)
+	s.changed.Broadcast()
+}
+
+func (s *schedule) await(task int64) error {
+	waiting := func() bool { return s.turn.Load() != task && s.failedAt.Load() > task }
+	for i := 0; i < spins && waiting(); i++ {
+		runtime.Gosched()
+	}
+	if waiting() {
+		s.mu.Lock()
+		for waiting() {
+			s.changed.Wait()
+		}
+		s.mu.Unlock()
+	}
+	if s.turn.Load() != task {
+		return errEarlierTaskFailed
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+func detect() Level {
+	x := &cpu.X86
+	switch {
+	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
+		return Portable
+	case !x.HasAVX512BW || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512VBMI2:
+		return AVX2
+	}
+	return AVX512
+}
+
+func classify(text []byte, delimiter byte, marks *Marks, t *tally) {
+	switch level {
+	case AVX512:
+		classifyAVX512(text, delimiter, marks, t)
+	case AVX2:
+		classifyAVX2(text, delimiter, marks, t)
+	default:
+		classifyGo(text, delimiter, marks, t)
+	}
+}
+
+func positions(out []uint32, bitmap []uint64) int {
+	switch level {
+	case AVX512:
+		return positionsAVX512(out, bitmap)
+	case AVX2:
+		return positionsBMI(out, bitmap)
+	default:
+		return positionsGo(out, bitmap)
+	}
+}
+
+func squeeze(out, text []byte, drop []uint64) int {
+	switch level {
+	case AVX512:
+		return squeezeAVX512(out, text, drop)
+	case AVX2:
+		return squeezeBMI(out, text, drop)
+	default:
+		return squeezeGo(out, text, drop)
+	}
+}
+
+func extent(spans []Span) (size, end int) {
+	if level < AVX512 {
+		return extentGo(spans)
+	}
+	whole := len(spans) &^ 7
+	size, end = extentAVX512(spans[:whole])
+	restSize, restEnd := extentGo(spans[whole:])
+	return size + restSize, max(end, restEnd)
+}
+
+func stitch(out []byte, strands []Strand, rows int) {
+	if level >= AVX2 {
+		stitchAVX2(out, strands, rows)
+	} else {
+		stitchGo(out, strands, rows)
+	}
+}
+
+func gather32(out, table, rows []uint32, absent uint32) {
+	if level >= AVX2 {
+		gather32Prefetch(out, table, rows, absent)
+	} else {
+		Gather(out, table, rows, absent)
+	}
+}
+
+func gather64(out, table []uint64, rows []uint32, absent uint64) {
+	if level >= AVX2 {
+		gather64Prefetch(out, table, rows, absent)
+	} else {
+		Gather(out, table, rows, absent)
+	}
+}
+
+func compact(at, found, rows []uint32, base uint32) int {
+	n, whole := 0, 0
+	if level == AVX512 {
+		whole = len(rows) &^ 15
+		n = compactAVX512(at, found, rows[:whole], base)
+	}
+	return n + compactGo(at[n:], found[n:], rows[whole:], base+uint32(whole))
+}
+
+//go:noescape
+func classifyAVX512(text []byte, delimiter byte, marks *Marks, t *tally)
+
+//go:noescape
+func classifyAVX2(text []byte, delimiter byte, marks *Marks, t *tally)
+
+//go:noescape
+func positionsAVX512(out []uint32, bitmap []uint64) int
+
+//go:noescape
+func positionsBMI(out []uint32, bitmap []uint64) int
+
+//go:noescape
+func squeezeAVX512(out, text []byte, drop []uint64) int
+
+//go:noescape
+func squeezeBMI(out, text []byte, drop []uint64) int
+
+//go:noescape
+func extentAVX512(spans []Span) (size, end int)
+
+//go:noescape
+func stitchAVX2(out []byte, strands []Strand, rows int)
+
+//go:noescape
+func gather32Prefetch(out, table, rows []uint32, absent uint32)
+
+//go:noescape
+func gather64Prefetch(out, table []uint64, rows []uint32, absent uint64)
+
+//go:noescape
+func compactAVX512(at, found, rows []uint32, base uint32) int

@@ -1,0 +1,17 @@
+//go:build !amd64 || purego
+
+package kernel
+
+func detect() Level { return Portable }
+
+func classify(text []byte, delimiter byte, marks *Marks, t *tally) {
+	classifyGo(text, delimiter, marks, t)
+}
+
+func positions(out []uint32, bitmap []uint64) int           { return positionsGo(out, bitmap) }
+func squeeze(out, text []byte, drop []uint64) int           { return squeezeGo(out, text, drop) }
+func extent(spans []Span) (size, end int)                   { return extentGo(spans) }
+func stitch(out []byte, strands []Strand, rows int)         { stitchGo(out, strands, rows) }
+func gather32(out, table, rows []uint32, absent uint32)     { Gather(out, table, rows, absent) }
+func gather64(out, table []uint64, rows []uint32, a uint64) { Gather(out, table, rows, a) }
+func compact(at, found, rows []uint32, base uint32) int     { return compactGo(at, found, rows, base) }

@@ -1,0 +1,101 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// How many rows ahead a value is prefetched.
+#define AHEAD 64
+
+DATA ramp<>+0(SB)/8, $0x0706050403020100
+DATA ramp<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL ramp<>(SB), RODATA|NOPTR, $16
+
+// DI out, SI table, DX its length, R8 rows, CX their count, R9 the address
+// of the absent value. Choosing between addresses keeps the loop free of branches.
+#define GATHER_ONE(move, size) \
+	MOVL    (R8)(BX*4), AX     \
+	LEAQ    (SI)(AX*size), R10 \
+	CMPQ    AX, DX             \
+	CMOVQCC R9, R10            \
+	move    (R10), AX          \
+	move    AX, (DI)(BX*size)  \
+	INCQ    BX
+
+#define GATHER(move, size) \
+	XORL       BX, BX                  \
+	LEAQ       -AHEAD(CX), R11         \
+	CMPQ       DX, $(0x40000/size)     \ // a table this small is in cache already
+	JA         testAhead               \
+	JMP        test                    \
+ahead:                                 \
+	MOVL       (4*AHEAD)(R8)(BX*4), AX \
+	CMPQ       AX, DX                  \
+	CMOVQCC    BX, AX                  \
+	PREFETCHT0 (SI)(AX*size)           \
+	GATHER_ONE(move, size)             \
+testAhead:                             \
+	CMPQ       BX, R11                 \
+	JL         ahead                   \
+	JMP        test                    \
+rest:                                  \
+	GATHER_ONE(move, size)             \
+test:                                  \
+	CMPQ       BX, CX                  \
+	JL         rest
+
+// func gather32Prefetch(out, table, rows []uint32, absent uint32)
+TEXT ·gather32Prefetch(SB), NOSPLIT, $0-76
+	MOVQ out_base+0(FP), DI
+	MOVQ table_base+24(FP), SI
+	MOVQ table_len+32(FP), DX
+	MOVQ rows_base+48(FP), R8
+	MOVQ rows_len+56(FP), CX
+	LEAQ absent+72(FP), R9
+	GATHER(MOVL, 4)
+	RET
+
+// func gather64Prefetch(out, table []uint64, rows []uint32, absent uint64)
+TEXT ·gather64Prefetch(SB), NOSPLIT, $0-80
+	MOVQ out_base+0(FP), DI
+	MOVQ table_base+24(FP), SI
+	MOVQ table_len+32(FP), DX
+	MOVQ rows_base+48(FP), R8
+	MOVQ rows_len+56(FP), CX
+	LEAQ absent+72(FP), R9
+	GATHER(MOVQ, 8)
+	RET
+
+// func compactAVX512(at, found, rows []uint32, base uint32) int
+TEXT ·compactAVX512(SB), NOSPLIT, $0-88
+	MOVQ         at_base+0(FP), DI
+	MOVQ         found_base+24(FP), DX
+	MOVQ         rows_base+48(FP), SI
+	MOVQ         rows_len+56(FP), CX
+	MOVL         base+72(FP), AX
+	VPBROADCASTD AX, Z1
+	VPMOVZXBD    ramp<>(SB), Z2
+	VPADDD       Z2, Z1, Z1
+	MOVL         $16, AX
+	VPBROADCASTD AX, Z2
+	VPTERNLOGD   $0xff, Z3, Z3, Z3     // NoRow
+	XORL         BX, BX
+	JMP          test
+
+loop:
+	VMOVDQU32     (SI), Z0
+	VPCMPUD       $4, Z3, Z0, K1 // not equal
+	VPCOMPRESSD.Z Z1, K1, Z4
+	VPCOMPRESSD.Z Z0, K1, Z5
+	VMOVDQU32     Z4, (DI)(BX*4)
+	VMOVDQU32     Z5, (DX)(BX*4)
+	KMOVW         K1, AX
+	POPCNTL       AX, AX
+	ADDQ          AX, BX
+	VPADDD        Z2, Z1, Z1
+	ADDQ          $64, SI
+
+test:
+	SUBQ $16, CX
+	JGE  loop
+	MOVQ BX, ret+80(FP)
+	VZEROUPPER
+	RET

@@ -1,0 +1,157 @@
+package vector
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// A Store collects the batches of a column into one vector that lasts as long as its pool.
+type Store interface {
+	// Put copies a forced vector to the rows from first on. Workers call it concurrently.
+	Put(a *mem.Arena, first int, v Vector)
+	// Vector returns the whole column once every batch is in.
+	Vector(rows int) (Vector, error)
+}
+
+// NewStore returns a store for values of type t.
+func NewStore(pool *mem.Pool, t arrow.DataType) Store {
+	if IsText(t) {
+		return NewTextStore(pool, nil)
+	}
+	if width := byteWidth(t); width > 0 {
+		return &fixedStore{pool: pool, dataType: t, width: width, values: mem.NewRegion[byte](pool), missing: mem.NewRegion[bool](pool)}
+	}
+	return &pieceStore{pool: pool, dataType: t, pieces: map[int]arrow.Array{}}
+}
+
+type textStore struct {
+	data  *mem.Region[byte]
+	spans *mem.Region[kernel.Span]
+	blank kernel.Span
+}
+
+// NewTextStore returns a store for text in which NoRow picks blank.
+func NewTextStore(pool *mem.Pool, blank []byte) Store {
+	s := &textStore{mem.NewRegion[byte](pool), mem.NewRegion[kernel.Span](pool), kernel.SpanOrMissing(0, len(blank))}
+	s.data.Append(len(blank), func(data []byte, _ int) { copy(data, blank) })
+	return s
+}
+
+func (s *textStore) Put(a *mem.Arena, first int, v Vector) {
+	s.spans.Fill(first, v.Len(), func(spans []kernel.Span) {
+		taken, ok := v.(Taken)
+		if !ok || taken.From.Len() >= v.Len() {
+			AppendText(a, s.data, v, spans)
+			return
+		}
+		// Rows repeat, so their bytes are stored once.
+		distinct := mem.Make[kernel.Span](a, taken.From.Len())
+		AppendText(a, s.data, taken.From, distinct)
+		kernel.Gather64(mem.Cast[uint64](spans), mem.Cast[uint64](distinct), taken.Rows, uint64(s.blank))
+	})
+}
+
+// AppendText copies the cells of v to the end of data, and fills spans with where they went.
+func AppendText(a *mem.Arena, data *mem.Region[byte], v Vector, spans []kernel.Span) {
+	cells := Lay(a, v)
+	data.Append(cells.Size()+mem.Slack, func(room []byte, offset int) {
+		if offset+len(room) > kernel.MaxOffset {
+			panic("one column holds over 64 GB of text in memory: lower --memory so that it spills")
+		}
+		cells.Stitch(room)
+		cells.locate(spans, offset)
+	})
+}
+
+func (s *textStore) Vector(rows int) (Vector, error) {
+	return Text{s.data.Appended(), s.spans.First(rows), s.blank}, nil
+}
+
+type fixedStore struct {
+	pool       *mem.Pool
+	dataType   arrow.DataType
+	width      int
+	values     *mem.Region[byte]
+	missing    *mem.Region[bool]
+	anyMissing atomic.Bool
+}
+
+func (s *fixedStore) Put(a *mem.Arena, first int, v Vector) {
+	batch := ToArrow(a, v, s.dataType)
+	s.values.Fill(first*s.width, v.Len()*s.width, func(values []byte) {
+		copy(values, bufferBytes(batch.Data(), 1)[batch.Data().Offset()*s.width:])
+	})
+	if batch.NullN() > 0 {
+		s.anyMissing.Store(true)
+		s.missing.Fill(first, v.Len(), func(missing []bool) {
+			for row := range NullRows(batch) {
+				missing[row] = true
+			}
+		})
+	}
+}
+
+func (s *fixedStore) Vector(rows int) (Vector, error) {
+	var validity []byte
+	if s.anyMissing.Load() {
+		missing := s.missing.First(rows)
+		validity = Bitmap(mem.NewArena(s.pool), rows, func(row int) bool { return !missing[row] })
+	}
+	return Array{Array: newArray(s.dataType, rows, validity, s.values.First(rows*s.width))}, nil
+}
+
+// A pieceStore takes the types that cannot be filled in place.
+type pieceStore struct {
+	pool     *mem.Pool
+	dataType arrow.DataType
+	mu       sync.Mutex
+	pieces   map[int]arrow.Array
+}
+
+func (s *pieceStore) Put(a *mem.Arena, first int, v Vector) {
+	piece := array.MakeFromData(cloneData(ToArrow(a, v, s.dataType).Data()))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pieces[first] = piece
+}
+
+func (s *pieceStore) Vector(rows int) (Vector, error) {
+	if rows == 0 {
+		return Nulls(0), nil
+	}
+	var pieces []arrow.Array
+	for _, first := range slices.Sorted(maps.Keys(s.pieces)) {
+		pieces = append(pieces, s.pieces[first])
+	}
+	s.pieces = nil
+	whole, err := array.Concatenate(pieces, mem.NewArena(s.pool))
+	return Array{Array: whole}, err
+}
+
+func cloneData(data arrow.ArrayData) *array.Data {
+	buffers := make([]*memory.Buffer, len(data.Buffers()))
+	for i, buffer := range data.Buffers() {
+		if buffer != nil {
+			buffers[i] = memory.NewBufferBytes(bytes.Clone(buffer.Bytes()))
+		}
+	}
+	children := make([]arrow.ArrayData, len(data.Children()))
+	for i, child := range data.Children() {
+		children[i] = cloneData(child)
+	}
+	clone := array.NewData(data.DataType(), data.Len(), buffers, children, data.NullN(), data.Offset())
+	if data.DataType().ID() == arrow.DICTIONARY {
+		clone.SetDictionary(cloneData(data.Dictionary()))
+	}
+	return clone
+}

@@ -1,0 +1,176 @@
+package vector
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// IsText reports whether a Text can stand for a column of type t.
+func IsText(t arrow.DataType) bool {
+	_, ok := t.(arrow.BinaryDataType)
+	return ok
+}
+
+// ToText returns a forced vector of a string or binary type, a dictionary of
+// one, or spelled rows, as spans. Only a Joined and string views are copied.
+func ToText(a *mem.Arena, v Vector) Text {
+	switch v := v.(type) {
+	case Text:
+		return v
+	case Nulls:
+		return Text{Spans: mem.Zeroed[kernel.Span](a, v.Len())}
+	case Taken:
+		return ToText(a, v.From).take(a, v.Rows)
+	case Joined:
+		rows := Lay(a, v)
+		data := mem.Make[byte](a, rows.Size())
+		spans := mem.Make[kernel.Span](a, v.Len())
+		rows.Stitch(data)
+		rows.locate(spans, 0)
+		return Text{Data: data, Spans: spans}
+	}
+	return arrayText(a, v.(Array))
+}
+
+func (t Text) take(a *mem.Arena, rows []uint32) Text {
+	spans := mem.Make[kernel.Span](a, len(rows))
+	kernel.Gather64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), rows, uint64(t.Blank))
+	return Text{t.Data, spans, t.Blank}
+}
+
+func arrayText(a *mem.Arena, v Array) Text {
+	switch v.DataType().ID() {
+	case arrow.STRING, arrow.BINARY:
+		return offsetText[int32](a, v.Array)
+	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
+		return offsetText[int64](a, v.Array)
+	case arrow.NULL:
+		return ToText(a, Nulls(v.Len()))
+	case arrow.DICTIONARY:
+		return ToText(a, Decode(a, v))
+	}
+	b := NewTextBuilder(a, v.Len())
+	for row := range v.Len() {
+		if v.IsNull(row) {
+			b.EndMissing()
+			continue
+		}
+		switch cells := v.Array.(type) {
+		case interface{ Value(int) string }:
+			b.Data = append(b.Room(len(cells.Value(row))), cells.Value(row)...)
+		case interface{ Value(int) []byte }:
+			b.Data = append(b.Room(len(cells.Value(row))), cells.Value(row)...)
+		default:
+			panic(fmt.Sprintf("a column of %s is not text", v.DataType()))
+		}
+		b.End()
+	}
+	return b.Text
+}
+
+func offsetText[Offset int32 | int64](a *mem.Arena, v arrow.Array) Text {
+	text := Text{Spans: mem.Make[kernel.Span](a, v.Len())}
+	if v.Len() == 0 {
+		return text
+	}
+	data := v.Data()
+	text.Data = bufferBytes(data, 2)
+	offsets := mem.Cast[Offset](bufferBytes(data, 1))[data.Offset():][:v.Len()+1]
+	var longest int
+	for row := range text.Spans {
+		length := int(offsets[row+1] - offsets[row])
+		text.Spans[row] = kernel.NewSpan(int(offsets[row]), length)
+		longest = max(longest, length)
+	}
+	checkCell(longest)
+	for row := range NullRows(v) {
+		text.Spans[row] = kernel.Missing
+	}
+	return text
+}
+
+func bufferBytes(data arrow.ArrayData, i int) []byte {
+	if buffer := data.Buffers()[i]; buffer != nil {
+		return buffer.Bytes()
+	}
+	return nil
+}
+
+func checkCell(length int) {
+	if length > kernel.MaxSpan {
+		panic(fmt.Sprintf("a cell or row of %d MB is over the limit of %d MB", length>>20, (kernel.MaxSpan+1)>>20))
+	}
+}
+
+// Decode returns a dictionary array as rows taken from its values, and any other vector as it is.
+func Decode(a *mem.Arena, v Vector) Vector {
+	switch v := v.(type) {
+	case Taken:
+		return Take(a, Decode(a, v.From), v.Selection)
+	case Array:
+		if encoded, ok := v.Array.(*array.Dictionary); ok {
+			rows := mem.Make[uint32](a, v.Len())
+			for row := range rows {
+				rows[row] = uint32(encoded.GetValueIndex(row))
+			}
+			for row := range NullRows(encoded.Indices()) {
+				rows[row] = NoRow
+			}
+			return Taken{Array{encoded.Dictionary(), v.Lasting}, Selection{Rows: rows, Padded: v.NullN() > 0}}
+		}
+	}
+	return v
+}
+
+// Repeat returns a text whose every row, and blank, is cell.
+func Repeat(a *mem.Arena, cell []byte, rows int) Text {
+	text := Text{mem.Copy(a, cell), mem.Make[kernel.Span](a, rows), kernel.NewSpan(0, len(cell))}
+	for row := range text.Spans {
+		text.Spans[row] = text.Blank
+	}
+	return text
+}
+
+// A TextBuilder makes a Text cell by cell:
+//
+//	b.Data = strconv.AppendInt(b.Room(20), n, 10)
+//	b.End()
+type TextBuilder struct {
+	Text
+	arena *mem.Arena
+	start int
+}
+
+// NewTextBuilder returns a builder for at most rows cells.
+func NewTextBuilder(a *mem.Arena, rows int) TextBuilder {
+	return TextBuilder{Text: Text{Data: mem.Make[byte](a, 8*rows)[:0], Spans: mem.Make[kernel.Span](a, rows)[:0]}, arena: a}
+}
+
+// Room returns Data with capacity for n more bytes.
+func (b *TextBuilder) Room(n int) []byte {
+	if cap(b.Data)-len(b.Data) >= n+mem.Slack {
+		return b.Data
+	}
+	return mem.Extend(b.arena, b.Data, n)
+}
+
+// End makes a cell of the bytes appended since the last one.
+func (b *TextBuilder) End() {
+	checkCell(len(b.Data) - b.start)
+	b.Spans = append(b.Spans, kernel.NewSpan(b.start, len(b.Data)-b.start))
+	b.start = len(b.Data)
+}
+
+// EndMissing adds a missing cell.
+func (b *TextBuilder) EndMissing() { b.Spans = append(b.Spans, kernel.Missing) }
+
+// Add adds a copy of cell.
+func (b *TextBuilder) Add(cell []byte) {
+	b.Data = append(b.Room(len(cell)), cell...)
+	b.End()
+}
