@@ -1,4 +1,3 @@
-// Package value converts between text and typed values without changing them.
 package value
 
 import "github.com/apache/arrow-go/v18/arrow"
