@@ -1,13 +1,198 @@
 package value
 
-import "github.com/apache/arrow-go/v18/arrow"
+import (
+	"bytes"
+	"math"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/vector"
+)
 
 // Fits is the set of types in which every cell seen so far keeps its value.
-// Combine two with &.
+// Combine two with &. Zero is text alone.
 type Fits uint32
+
+const (
+	fitsInteger Fits = 1 << iota
+	fitsDouble
+	fitsBoolean
+	fitsDate
+	fitsMicros
+	fitsNanos
+	fitsZonedMicros
+	fitsZonedNanos
+	// onlyWords stays set while every cell is NaN or inf, which are numbers only among numbers.
+	onlyWords
+)
 
 // FitsAll is the Fits of no cells at all.
 const FitsAll = ^Fits(0)
 
+// fitTypes has the type of each bit of a Fits, the preferred first.
+var fitTypes = [...]arrow.DataType{
+	arrow.PrimitiveTypes.Int64,
+	arrow.PrimitiveTypes.Float64,
+	arrow.FixedWidthTypes.Boolean,
+	arrow.FixedWidthTypes.Date32,
+	&arrow.TimestampType{Unit: arrow.Microsecond},
+	&arrow.TimestampType{Unit: arrow.Nanosecond},
+	&arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"},
+	&arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "UTC"},
+}
+
 // Type returns the type to store the column in.
-func (Fits) Type() arrow.DataType { return arrow.BinaryTypes.String }
+func (f Fits) Type() arrow.DataType {
+	for bit, t := range fitTypes {
+		if f&(1<<bit) != 0 && f&onlyWords == 0 {
+			return t
+		}
+	}
+	return arrow.BinaryTypes.String
+}
+
+// FitsOfType returns the types that Convert can take every value of t to.
+func FitsOfType(t arrow.DataType) Fits {
+	switch t := Storage(t).(type) {
+	case *arrow.NullType:
+		return FitsAll
+	case *arrow.Int8Type, *arrow.Int16Type, *arrow.Int32Type, *arrow.Uint8Type, *arrow.Uint16Type, *arrow.Uint32Type:
+		return fitsInteger | fitsDouble
+	case *arrow.Int64Type:
+		return fitsInteger
+	case *arrow.Float16Type, *arrow.Float32Type, *arrow.Float64Type:
+		return fitsDouble
+	case *arrow.BooleanType:
+		return fitsBoolean
+	case *arrow.Date32Type:
+		return fitsDate
+	case *arrow.TimestampType:
+		return timestampFits(t.Unit != arrow.Nanosecond, t.Unit == arrow.Nanosecond, t.TimeZone != "")
+	}
+	return 0
+}
+
+// FitsOf narrows sofar to the types in which every cell of text keeps its value.
+func FitsOf(text vector.Text, sofar Fits) Fits {
+	for _, span := range text.Spans {
+		if w := windowAt(text.Data, span); w != nil {
+			if _, ok := w.tinyInteger(span.Len()); ok && sofar&(fitsInteger|fitsDouble) != 0 {
+				sofar &= fitsInteger | fitsDouble
+				continue
+			}
+			if _, _, _, ok := w.fraction(span.Len()); ok && sofar&fitsDouble != 0 {
+				sofar &= fitsDouble
+				continue
+			}
+			if n, ok := w.integer(span.Len()); ok && sofar&(fitsInteger|fitsDouble) != 0 && isSafeInteger(n) {
+				sofar &= fitsInteger | fitsDouble
+				continue
+			}
+		}
+		if span != 0 {
+			if sofar &= fitsOfCell(span.In(text.Data)); sofar&^onlyWords == 0 {
+				return 0
+			}
+		}
+	}
+	return sofar
+}
+
+func fitsOfCell(cell []byte) Fits {
+	switch string(cell) {
+	case "true", "false", "True", "False", "TRUE", "FALSE":
+		return fitsBoolean
+	case "NaN", "nan", "inf", "-inf", "Inf", "-Inf", "Infinity", "-Infinity":
+		return fitsDouble | onlyWords
+	}
+	if len(cell) >= len("2024-03-04") && cell[4] == '-' && cell[7] == '-' {
+		return fitsOfDate(cell)
+	}
+	return fitsOfNumber(cell)
+}
+
+func fitsOfNumber(cell []byte) (fits Fits) {
+	plain, whole := spelling(cell)
+	if !plain {
+		return 0
+	}
+	n, _ := ParseNumber(cell)
+	if whole && string(cell) != "-0" {
+		// A longer run of digits is an identifier, even where a double happens to hold it.
+		integer, ok := n.Int64(0)
+		switch {
+		case !ok:
+			return 0
+		case !isSafeInteger(integer):
+			return fitsInteger
+		}
+		fits = fitsInteger
+	}
+	if n.Digits <= doubleDigits && n.Exponent > -300 && n.Exponent < 290 {
+		return fits | fitsDouble
+	}
+	if f, verdict := ParseDouble(cell); verdict == OK && spells(n, f, 64) {
+		return fits | fitsDouble
+	}
+	return fits
+}
+
+func isSafeInteger(n int64) bool { return magnitude(n) <= 1<<53 }
+
+// spelling reports whether cell is a number as programs write one, and whether
+// it is digits alone. Anything else may be a code: a plus (+15551234), a leading
+// zero (0033), a space, or an exponent with neither point nor sign (0E8, 2310009E13).
+func spelling(cell []byte) (plain, whole bool) {
+	c := cursor{rest: cell}
+	c.skip('-')
+	before := c.while(isDigit)
+	point := c.skip('.')
+	c.require(len(before) < 2 || before[0] != '0')
+	c.require(point && len(c.while(isDigit)) > 0 || !point && len(before) > 0)
+	if c.done() {
+		return true, !point
+	}
+	c.require(point || len(before) == 1 && len(c.rest) > 1 && !isDigit(c.rest[1]))
+	c.exponent()
+	return c.done(), false
+}
+
+// spells reports whether n is the shortest spelling of f, so that writing f gives n back.
+func spells(n Decimal, f float64, bits int) bool {
+	var room [32]byte
+	back, _ := ParseNumber(strconv.AppendFloat(room[:0], math.Abs(f), 'e', -1, bits))
+	return back.Digits == n.Digits && back.Coefficient == n.Coefficient && back.Exponent == n.Exponent
+}
+
+func fitsOfDate(cell []byte) Fits {
+	t, verdict := ParseTimestamp(cell)
+	switch {
+	case verdict != OK || !isDigit(cell[9]) || len(trim(cell)) != len(cell):
+		return 0
+	case len(cell) == len("2024-03-04"):
+		return fitsDate
+	case t.Zoned && !isUTC(cell):
+		return 0 // a timestamp column would keep the instant but lose the local time
+	}
+	_, nanos := t.In(arrow.Nanosecond)
+	return timestampFits(t.Nanos%1000 == 0, nanos, t.Zoned)
+}
+
+func isUTC(cell []byte) bool {
+	offset := bytes.LastIndexAny(cell[len("2024-03-04"):], "+-")
+	return offset < 0 || len(bytes.Trim(cell[len("2024-03-04")+offset+1:], "0:")) == 0
+}
+
+func timestampFits(micros, nanos, zoned bool) (fits Fits) {
+	if micros {
+		fits |= fitsMicros | fitsZonedMicros
+	}
+	if nanos {
+		fits |= fitsNanos | fitsZonedNanos
+	}
+	if zoned {
+		return fits &^ (fitsMicros | fitsNanos)
+	}
+	return fits & (fitsMicros | fitsNanos)
+}

@@ -1,0 +1,113 @@
+package value
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/tenon/tenon/internal/kernel"
+)
+
+// Most numeric cells are short and plainly spelled. The functions here handle
+// those eight bytes at a time, and leave every other cell to the general parsers.
+
+const (
+	eachByte = 0x0101010101010101
+	zeros    = '0' * eachByte
+)
+
+// A window is a cell's first bytes and whatever follows them.
+type window [24]byte
+
+// windowAt returns nil for a cell too near the end of data.
+func windowAt(data []byte, span kernel.Span) *window {
+	if offset := span.Offset(); offset+len(window{}) <= len(data) {
+		return (*window)(data[offset:])
+	}
+	return nil
+}
+
+// load returns the eight bytes from at on, each less '0'. at is below 16.
+func (w *window) load(at int) uint64 { return binary.LittleEndian.Uint64(w[at&15:]) ^ zeros }
+
+// alignRight keeps the first n of the loaded bytes, from 1 to 8, and puts zeros before them.
+func alignRight(loaded uint64, n int) uint64 { return loaded << (uint(64-8*n) & 63) }
+
+// nonDigits sets the high bit of the first byte that is not a digit, and perhaps of later ones.
+func nonDigits(loaded uint64) uint64 { return (loaded + 0x76*eachByte | loaded) & (0x80 * eachByte) }
+
+// digitsValue returns the number that eight digits spell.
+func digitsValue(digits uint64) uint64 {
+	digits = (digits * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
+	digits = (digits * (100<<16 + 1)) >> 16 & 0x0000ffff0000ffff
+	return (digits * (10000<<32 + 1)) >> 32
+}
+
+// tinyInteger returns the digits of a cell that is 1 to 8 of them, with no leading zero.
+func (w *window) tinyInteger(length int) (digits uint64, ok bool) {
+	digits = alignRight(w.load(0), length)
+	return digits, uint(length-1) < 8 && nonDigits(digits) == 0 && (w[0] != '0' || length == 1)
+}
+
+// start returns where the digits begin: after the minus, if there is one.
+func (w *window) start() int {
+	if w[0] == '-' {
+		return 1
+	}
+	return 0
+}
+
+// integer reads a cell that is up to 16 digits with no leading zero, and perhaps a minus.
+func (w *window) integer(length int) (n int64, ok bool) {
+	start := w.start()
+	var high, low uint64
+	switch digits := length - start; {
+	case digits < 1 || digits > 16 || w[start] == '0' && length > 1:
+		return 0, false
+	case digits > 8:
+		high, low = alignRight(w.load(start), digits-8), w.load(length-8)
+	default:
+		low = alignRight(w.load(start), digits)
+	}
+	n = int64(digitsValue(high)*1e8 + digitsValue(low))
+	return n ^ -int64(start) + int64(start), nonDigits(high)|nonDigits(low) == 0
+}
+
+// fraction returns the digits on both sides of the point of a cell that has 1
+// to 7 before it, with no leading zero, and 1 to 8 after it. scale counts those after it.
+func (w *window) fraction(length int) (whole, part uint64, scale int, ok bool) {
+	start := w.start()
+	whole = w.load(start)
+	before := bits.TrailingZeros64(nonDigits(whole)) >> 3
+	point := start + before
+	scale = length - point - 1
+	part = alignRight(w.load(point+1), scale)
+	ok = uint(before-1) < 7 && uint(scale-1) < 8 && w[point&15] == '.' && nonDigits(part) == 0 &&
+		(before == 1 || w[start] != '0')
+	return alignRight(whole, before), part, scale, ok
+}
+
+// eightDigits returns the digits of n, which is below 10^8, one to a byte with the first lowest.
+func eightDigits(n uint64) uint64 {
+	high := n / 10000
+	fours := high | (n-high*10000)<<32
+	high = fours * 10486 >> 20 & 0x0000007f0000007f
+	twos := high | (fours-high*100)<<16
+	high = twos * 103 >> 10 & 0x000f000f000f000f
+	return high | (twos-high*10)<<8
+}
+
+// appendFirst appends the first n of eight digits. dst must have room for all eight.
+func appendFirst(dst []byte, digits uint64, n int) []byte {
+	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], digits|zeros)
+	return dst[:len(dst)+n]
+}
+
+// appendUnsigned needs room for 28 bytes.
+func appendUnsigned(dst []byte, n uint64) []byte {
+	if n >= 1e8 {
+		return appendFirst(appendUnsigned(dst, n/1e8), eightDigits(n%1e8), 8)
+	}
+	digits := eightDigits(n)
+	leading := bits.TrailingZeros64(digits|1<<56) &^ 7
+	return appendFirst(dst, digits>>(leading&63), 8-leading>>3)
+}
