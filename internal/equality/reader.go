@@ -58,10 +58,21 @@ type Reader struct {
 func newReader(field table.Field, shared arrow.DataType, o Options) Reader {
 	return Reader{
 		cast:       value.Cast{From: field.Type, To: shared, Zone: o.Zone},
-		normalizer: normalizer{steps: o.Normalize, emptyIsMissing: field.Typing == table.Inferred},
+		normalizer: normalizer{steps: o.Normalize & usefulFor(shared), emptyIsMissing: field.Typing == table.Inferred},
 		from:       value.Family(field.Type),
 		to:         value.Family(shared),
 	}
+}
+
+// usefulFor returns the steps that cannot spoil text that is to be read as t: 00:05 needs its zeros.
+func usefulFor(t arrow.DataType) Normalization {
+	switch value.Family(t) {
+	case value.Text:
+		return Trim | Case | Unicode | Zeros
+	case value.Binary:
+		return 0
+	}
+	return Trim | Unicode
 }
 
 // ReadsText reports whether untyped text is being read as the other side's type.

@@ -37,12 +37,18 @@ func (l layout) has(directive byte) bool {
 	return strings.Contains(strings.ReplaceAll(string(l), "%%", ""), "%"+string(directive))
 }
 
+func (l layout) isNumberAt(i int) bool {
+	return i >= 0 && i+1 < len(l) && l[i] == '%' && strings.Contains("YymdejHIMS", string(l[i+1]))
+}
+
 // parts are what a layout found in a cell.
 type parts struct {
 	year, month, day, dayOfYear int
 	hour, minute, second, nanos int
 	offset                      int64
 	zoned                       bool
+	// width is the least digits in the next number: with no separators, 2024111 could be two dates.
+	width int
 }
 
 // parse returns the day that cell names and the moment.
@@ -51,6 +57,10 @@ func (l layout) parse(cell []byte) (days int64, t Moment, ok bool) {
 	for i := 0; i < len(l); i++ {
 		switch l[i] {
 		case '%':
+			p.width = 1
+			if l.isNumberAt(i-2) || l.isNumberAt(i+2) {
+				p.width = 2
+			}
 			i++
 			p.take(&c, l[i])
 		case ' ':
@@ -74,13 +84,13 @@ func (p *parts) take(c *cursor, directive byte) {
 	case 'y':
 		p.year = 1969 + (c.digits(2, 2)+31)%100 // as POSIX has it: 69 is 1969 and 68 is 2068
 	case 'm':
-		p.month = c.digits(1, 2)
+		p.month = c.digits(p.width, 2)
 	case 'b', 'B':
 		p.month = 1 + c.name(12, func(i int) string { return time.Month(i + 1).String() })
 	case 'a', 'A':
 		c.name(7, func(i int) string { return time.Weekday(i).String() })
 	case 'd', 'e':
-		p.day = c.digits(1, 2)
+		p.day = c.digits(p.width, 2)
 	case 'j':
 		p.dayOfYear = c.digits(1, 3)
 	case 'z':
@@ -95,9 +105,9 @@ func (p *parts) take(c *cursor, directive byte) {
 func (p *parts) takeClock(c *cursor, directive byte) {
 	switch directive {
 	case 'H':
-		p.hour = c.digits(1, 2)
+		p.hour = c.digits(p.width, 2)
 	case 'I':
-		hour := c.digits(1, 2)
+		hour := c.digits(p.width, 2)
 		c.require(hour >= 1 && hour <= 12)
 		p.hour += hour % 12
 	case 'p':
@@ -107,9 +117,9 @@ func (p *parts) takeClock(c *cursor, directive byte) {
 			c.require(c.skipText("am"))
 		}
 	case 'M':
-		p.minute = c.digits(1, 2)
+		p.minute = c.digits(p.width, 2)
 	case 'S':
-		p.second = c.digits(1, 2)
+		p.second = c.digits(p.width, 2)
 	case 'f':
 		p.nanos = c.nanos()
 	}
