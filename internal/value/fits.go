@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -76,38 +77,50 @@ func FitsOfType(t arrow.DataType) Fits {
 // FitsOf narrows sofar to the types in which every cell of text keeps its value.
 func FitsOf(text vector.Text, sofar Fits) Fits {
 	for _, span := range text.Spans {
-		if w := windowAt(text.Data, span); w != nil {
-			if _, ok := w.tinyInteger(span.Len()); ok && sofar&(fitsInteger|fitsDouble) != 0 {
+		w := windowAt(text.Data, span)
+		switch {
+		case span == kernel.Missing:
+		case w == nil || sofar&(fitsInteger|fitsDouble) == 0:
+			sofar &= fitsOfCell(span.In(text.Data))
+		default:
+			if _, ok := w.tinyInteger(span.Len()); ok {
 				sofar &= fitsInteger | fitsDouble
 				continue
 			}
-			if _, _, _, ok := w.fraction(span.Len()); ok && sofar&fitsDouble != 0 {
+			if _, _, _, ok := w.fraction(span.Len()); ok {
 				sofar &= fitsDouble
-				continue
-			}
-			if n, ok := w.integer(span.Len()); ok && sofar&(fitsInteger|fitsDouble) != 0 && isSafeInteger(n) {
-				sofar &= fitsInteger | fitsDouble
-				continue
+			} else {
+				sofar &= w.fits(span.In(text.Data))
 			}
 		}
-		if span != 0 {
-			if sofar &= fitsOfCell(span.In(text.Data)); sofar&^onlyWords == 0 {
-				return 0
-			}
+		if sofar&^onlyWords == 0 {
+			return 0
 		}
 	}
 	return sofar
 }
 
+func (w *window) fits(cell []byte) Fits {
+	if n, ok := w.integer(len(cell)); ok && isSafeInteger(n) {
+		return fitsInteger | fitsDouble
+	} else if ok {
+		return fitsInteger
+	}
+	if _, ok := w.double(len(cell)); ok {
+		return fitsDouble
+	}
+	return fitsOfCell(cell)
+}
+
 func fitsOfCell(cell []byte) Fits {
+	if len(cell) >= dateLength && cell[4] == '-' && cell[7] == '-' {
+		return fitsOfDate(cell)
+	}
 	switch string(cell) {
 	case "true", "false", "True", "False", "TRUE", "FALSE":
 		return fitsBoolean
 	case "NaN", "nan", "inf", "-inf", "Inf", "-Inf", "Infinity", "-Infinity":
 		return fitsDouble | onlyWords
-	}
-	if len(cell) >= len("2024-03-04") && cell[4] == '-' && cell[7] == '-' {
-		return fitsOfDate(cell)
 	}
 	return fitsOfNumber(cell)
 }
@@ -158,19 +171,26 @@ func spelling(cell []byte) (plain, whole bool) {
 	return c.done(), false
 }
 
-// spells reports whether n is the shortest spelling of f, so that writing f gives n back.
+// spells reports whether writing f, the float nearest to n, gives n back. Neither is zero.
 func spells(n Decimal, f float64, bits int) bool {
 	var room [32]byte
-	back, _ := ParseNumber(strconv.AppendFloat(room[:0], math.Abs(f), 'e', -1, bits))
-	return back.Digits == n.Digits && back.Coefficient == n.Coefficient && back.Exponent == n.Exponent
+	shortest := strconv.AppendFloat(room[:0], math.Abs(f), 'e', -1, bits)
+	var digits int
+	var coefficient uint64
+	for _, c := range shortest[:bytes.IndexByte(shortest, 'e')] {
+		if c != '.' {
+			digits, coefficient = digits+1, coefficient*10+uint64(c-'0')
+		}
+	}
+	return digits == n.Digits && coefficient == n.Coefficient
 }
 
 func fitsOfDate(cell []byte) Fits {
 	t, verdict := ParseTimestamp(cell)
 	switch {
-	case verdict != OK || !isDigit(cell[9]) || len(trim(cell)) != len(cell):
+	case verdict != OK || !isDigit(cell[9]) || cell[len(cell)-1] <= ' ':
 		return 0
-	case len(cell) == len("2024-03-04"):
+	case len(cell) == dateLength:
 		return fitsDate
 	case t.Zoned && !isUTC(cell):
 		return 0 // a timestamp column would keep the instant but lose the local time
@@ -180,8 +200,8 @@ func fitsOfDate(cell []byte) Fits {
 }
 
 func isUTC(cell []byte) bool {
-	offset := bytes.LastIndexAny(cell[len("2024-03-04"):], "+-")
-	return offset < 0 || len(bytes.Trim(cell[len("2024-03-04")+offset+1:], "0:")) == 0
+	offset := bytes.LastIndexAny(cell[dateLength:], "+-")
+	return offset < 0 || len(bytes.Trim(cell[dateLength+offset+1:], "0:")) == 0
 }
 
 func timestampFits(micros, nanos, zoned bool) (fits Fits) {

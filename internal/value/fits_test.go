@@ -2,8 +2,10 @@ package value
 
 import (
 	"errors"
+	"math"
 	"math/big"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -76,6 +78,21 @@ func TestTypingKeepsRandomNumbers(t *testing.T) {
 	r, a := rand.New(rand.NewPCG(1, 2)), newArena(t)
 	for range 20000 {
 		checkTyping(t, a, randomNumeral(r))
+	}
+}
+
+func TestTypingTellsFullDoublesFromTheirNeighbours(t *testing.T) {
+	r, a := rand.New(rand.NewPCG(1, 3)), newArena(t)
+	for range 20000 {
+		f := math.Ldexp(1+r.Float64(), r.IntN(64)-10)
+		if r.IntN(8) == 0 {
+			f = math.Float64frombits(math.Float64bits(f)>>52<<52 - uint64(r.IntN(3))) // where the spacing changes
+		}
+		cell := []byte(strconv.FormatFloat(f, 'f', -1, 64))
+		checkTyping(t, a, string(cell))
+		cell[len(cell)-1] = byte('0' + r.IntN(10))
+		checkTyping(t, a, string(cell))
+		checkTyping(t, a, strconv.FormatFloat(-f, 'f', r.IntN(20), 64))
 	}
 }
 

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"encoding/binary"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -66,7 +68,7 @@ func (f formatter) array(v arrow.Array) vector.Text {
 	case t.ID() == arrow.UINT64:
 		return spellEach(a, vector.Values[uint64](v), longestScalar, appendUnsigned)
 	case arrow.IsInteger(t.ID()):
-		return spellEach(a, Integers(a, v), longestScalar, appendInteger)
+		return integerText(a, Integers(a, v))
 	case arrow.IsFloating(t.ID()):
 		return f.floats(v)
 	}
@@ -89,6 +91,26 @@ func spellEach[T any](a *mem.Arena, values []T, longest int, spell func([]byte, 
 		spans[row] = kernel.NewSpan(start, len(data)-start)
 	}
 	return vector.Text{Data: data, Spans: spans}
+}
+
+// integerText is spellEach with no call for the usual number of up to eight digits.
+func integerText(a *mem.Arena, values []int64) vector.Text {
+	const longest = len("-9223372036854775808")
+	spans := mem.Make[kernel.Span](a, len(values))[:len(values)]
+	data, end := mem.Make[byte](a, longest*len(values)+longestScalar), 0
+	for row, n := range values {
+		var length int
+		if uint64(n) < 1e8 {
+			var digits uint64
+			digits, length = withoutLeadingZeros(eightDigits(uint64(n)))
+			binary.LittleEndian.PutUint64(data[end:end+8], digits|zeros)
+		} else {
+			length = len(appendInteger(data[end:end], n))
+		}
+		spans[row] = kernel.NewSpan(end, length)
+		end += length
+	}
+	return vector.Text{Data: data[:end], Spans: spans}
 }
 
 // expand respells each cell in at most factor times its length.

@@ -55,18 +55,6 @@ func parseFloat(cell []byte, bits int) (float64, Verdict) {
 	return f, OK
 }
 
-// doubleDigits is how many decimal digits always survive a trip through a double.
-const doubleDigits = 15
-
-// quotient is correctly rounded for up to doubleDigits digits, since both operands are then exact.
-func quotient(coefficient uint64, scale int, negative bool) float64 {
-	f := float64(int64(coefficient)) / float64(powersOfTen[scale])
-	if negative {
-		return -f
-	}
-	return f
-}
-
 // isOneOf reports whether cell is one of the lower-case words, in any case.
 func isOneOf(cell []byte, words ...string) bool {
 	for _, word := range words {

@@ -77,6 +77,13 @@ func TestTimestampsAgreeWithTheStandardLibrary(t *testing.T) {
 		if back, err := time.Parse(time.RFC3339Nano, spelled); verdict != OK || err != nil || !back.Equal(want) || got.Seconds != want.Unix() {
 			t.Fatalf("%v: got %s", want, spelled)
 		}
+		// A space in front sends a cell the general way.
+		cell := []byte(" " + spelled)[:1+[]int{dateLength, dateTimeLength, len(spelled)}[r.IntN(3)]]
+		cell[1+r.IntN(len(cell)-1)] = "0123456789-:.,/ TZ\xb0"[r.IntN(19)]
+		quick, quickVerdict := ParseTimestamp(cell[1:])
+		if general, verdict := ParseTimestamp(cell); quick != general || quickVerdict != verdict {
+			t.Fatalf("%q: got %v, want %v", cell, quick, general)
+		}
 	}
 }
 

@@ -183,6 +183,10 @@ func readDoubles(out *column, text vector.Text, parse func([]byte) (float64, Ver
 				values[row] = float64(n)
 				continue
 			}
+			if f, ok := w.double(span.Len()); ok {
+				values[row] = f
+				continue
+			}
 		}
 		values[row] = readOne(out, text, row, parse)
 	}

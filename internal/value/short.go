@@ -16,7 +16,7 @@ const (
 )
 
 // A window is a cell's first bytes and whatever follows them.
-type window [24]byte
+type window [40]byte
 
 // windowAt returns nil for a cell too near the end of data.
 func windowAt(data []byte, span kernel.Span) *window {
@@ -26,8 +26,8 @@ func windowAt(data []byte, span kernel.Span) *window {
 	return nil
 }
 
-// load returns the eight bytes from at on, each less '0'. at is below 16.
-func (w *window) load(at int) uint64 { return binary.LittleEndian.Uint64(w[at&15:]) ^ zeros }
+// load returns the eight bytes from at on, each less '0'. at is below 32.
+func (w *window) load(at int) uint64 { return binary.LittleEndian.Uint64(w[at&31:]) ^ zeros }
 
 // alignRight keeps the first n of the loaded bytes, from 1 to 8, and puts zeros before them.
 func alignRight(loaded uint64, n int) uint64 { return loaded << (uint(64-8*n) & 63) }
@@ -56,20 +56,44 @@ func (w *window) start() int {
 	return 0
 }
 
-// integer reads a cell that is up to 16 digits with no leading zero, and perhaps a minus.
-func (w *window) integer(length int) (n int64, ok bool) {
-	start := w.start()
-	var high, low uint64
-	switch digits := length - start; {
-	case digits < 1 || digits > 16 || w[start] == '0' && length > 1:
+// run returns the number spelled from start to end, if that is 1 to 19 digits.
+func (w *window) run(start, end int) (n uint64, ok bool) {
+	if uint(end-start-1) >= wordDigits {
 		return 0, false
-	case digits > 8:
-		high, low = alignRight(w.load(start), digits-8), w.load(length-8)
-	default:
-		low = alignRight(w.load(start), digits)
 	}
-	n = int64(digitsValue(high)*1e8 + digitsValue(low))
-	return n ^ -int64(start) + int64(start), nonDigits(high)|nonDigits(low) == 0
+	head := (end-start-1)%8 + 1
+	digits := alignRight(w.load(start), head)
+	n, others := digitsValue(digits), nonDigits(digits)
+	for at := start + head; at < end; at += 8 {
+		digits = w.load(at)
+		n, others = n*1e8+digitsValue(digits), others|nonDigits(digits)
+	}
+	return n, others == 0
+}
+
+// integer reads a cell that is an int64 with no plus or leading zero.
+func (w *window) integer(length int) (int64, bool) {
+	start := w.start()
+	size, ok := w.run(start, length)
+	sign := -uint64(start)
+	return int64(size ^ sign - sign), ok && size < 1<<63 && (w[start] != '0' || length == 1)
+}
+
+// double reads a cell of up to 19 digits with a point among them, if it can
+// tell that they are the shortest spelling of a double.
+func (w *window) double(length int) (float64, bool) {
+	start := w.start()
+	point := start + bits.TrailingZeros64(nonDigits(w.load(start)))>>3
+	if point == start+8 {
+		point += bits.TrailingZeros64(nonDigits(w.load(point))) >> 3
+	}
+	whole, wholeOK := w.run(start, point)
+	part, partOK := w.run(point+1, length)
+	if !wholeOK || !partOK || w[point] != '.' || w[start] == '0' && point > start+1 || whole > 0 && length-start-1 > wordDigits {
+		return 0, false
+	}
+	scale := length - point - 1
+	return shortestDouble(whole*powersOfTen[scale]+part, scale, start == 1)
 }
 
 // fraction returns the digits on both sides of the point of a cell that has 1
@@ -82,7 +106,7 @@ func (w *window) fraction(length int) (whole, part uint64, scale int, ok bool) {
 	scale = length - point - 1
 	part = alignRight(w.load(point+1), scale)
 	ok = uint(before-1) < 7 && uint(scale-1) < 8 && w[point&15] == '.' && nonDigits(part) == 0 &&
-		(before == 1 || w[start] != '0')
+		(w[start] != '0' || before == 1)
 	return alignRight(whole, before), part, scale, ok
 }
 
@@ -107,7 +131,12 @@ func appendUnsigned(dst []byte, n uint64) []byte {
 	if n >= 1e8 {
 		return appendFirst(appendUnsigned(dst, n/1e8), eightDigits(n%1e8), 8)
 	}
-	digits := eightDigits(n)
+	digits, length := withoutLeadingZeros(eightDigits(n))
+	return appendFirst(dst, digits, length)
+}
+
+// withoutLeadingZeros keeps at least one of eight digits.
+func withoutLeadingZeros(digits uint64) (kept uint64, length int) {
 	leading := bits.TrailingZeros64(digits|1<<56) &^ 7
-	return appendFirst(dst, digits>>(leading&63), 8-leading>>3)
+	return digits >> (leading & 63), 8 - leading>>3
 }

@@ -2,6 +2,7 @@ package value
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"math"
 	"math/bits"
@@ -34,9 +35,13 @@ func appendDouble(dst []byte, f float64) []byte {
 	if f < 0 {
 		dst = append(dst, '-')
 	}
-	dst = append(appendUnsigned(dst, uint64(scaled)/1e8), '.')
-	part := eightDigits(uint64(scaled) % 1e8)
-	return appendFirst(dst, part, 8-bits.LeadingZeros64(part|1)>>3)
+	whole, before := withoutLeadingZeros(eightDigits(uint64(int64(size))))
+	part := eightDigits(uint64(scaled - int64(size)*1e8))
+	room := (*[24]byte)(dst[len(dst) : len(dst)+24])
+	binary.LittleEndian.PutUint64(room[:], whole|zeros)
+	room[before&7] = '.'
+	binary.LittleEndian.PutUint64(room[before&7+1:], part|zeros)
+	return dst[:len(dst)+before+1+8-bits.LeadingZeros64(part|1)>>3]
 }
 
 func appendFloat(dst []byte, f float64, bitSize int) []byte {

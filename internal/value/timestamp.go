@@ -1,6 +1,7 @@
 package value
 
 import (
+	"encoding/binary"
 	"math"
 	"time"
 
@@ -23,6 +24,9 @@ type Moment struct {
 // ParseDate reads a date that has its year first, such as 2024-03-04 or
 // 2024/3/4, as days since 1970. One that has its year last is Ambiguous.
 func ParseDate(cell []byte) (int32, Verdict) {
+	if t, ok := parseUsualTimestamp(cell); ok && len(cell) == dateLength {
+		return int32(t.Seconds / secondsPerDay), OK
+	}
 	c := cursor{rest: trim(cell)}
 	days := c.date()
 	if !c.done() {
@@ -34,6 +38,9 @@ func ParseDate(cell []byte) (int32, Verdict) {
 // ParseTimestamp reads a date as ParseDate does, then optionally T or a space,
 // a time of day, and a zone: Z, UTC or an offset.
 func ParseTimestamp(cell []byte) (Moment, Verdict) {
+	if t, ok := parseUsualTimestamp(cell); ok {
+		return t, OK
+	}
 	c := cursor{rest: trim(cell)}
 	t := Moment{Seconds: c.date() * secondsPerDay}
 	if c.skip('T') || c.skip(' ') || c.skip('t') {
@@ -49,6 +56,40 @@ func ParseTimestamp(cell []byte) (Moment, Verdict) {
 		return Moment{}, whyNotDate(cell)
 	}
 	return t, OK
+}
+
+const (
+	dateLength     = len("2024-03-04")
+	dateTimeLength = len("2024-03-04T10:00:00")
+)
+
+// parseUsualTimestamp is the quick way for 2024-03-04 and 2024-03-04T10:00:00[.5][Z].
+func parseUsualTimestamp(cell []byte) (t Moment, ok bool) {
+	if len(cell) != dateLength && len(cell) < dateTimeLength {
+		return t, false
+	}
+	year, month, day, ok := threePairs(cell[2:], '-')
+	days, exists := daysOf(int(cell[0]-'0')*1000+int(cell[1]-'0')*100+year, month, day)
+	t.Seconds, ok = days*secondsPerDay, ok && exists && isDigit(cell[0]) && isDigit(cell[1])
+	if !ok || len(cell) == dateLength {
+		return t, ok
+	}
+	hour, minute, second, ok := threePairs(cell[dateLength+1:], ':')
+	t.Seconds += int64(hour*3600 + minute*60 + second)
+	c := cursor{rest: cell[dateTimeLength:]}
+	if c.skip('.') {
+		t.Nanos = int32(c.nanos())
+	}
+	t.Zoned = c.skip('Z')
+	return t, ok && c.done() && hour < 24 && minute < 60 && second < 60 && (cell[dateLength] == 'T' || cell[dateLength] == ' ')
+}
+
+// threePairs reads eight bytes such as 24-03-04 or 10:00:00.
+func threePairs(text []byte, separator uint64) (first, second, third int, ok bool) {
+	const separators = 1<<16 | 1<<40
+	digits := binary.LittleEndian.Uint64(text) ^ (zeros&^(0xff*separators) | separator*separators)
+	pairs := digits*10 + digits>>8
+	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), nonDigits(digits)|digits&(0xff*separators) == 0
 }
 
 func (c *cursor) date() (days int64) {
@@ -133,23 +174,24 @@ func daysOf(year, month, day int) (int64, bool) {
 	return int64(year*365 + leapDays + start + day - 1 - daysBefore1970), day >= 1 && day <= end-start
 }
 
+var ticksPerSecond = [...]int64{arrow.Second: 1, arrow.Millisecond: 1e3, arrow.Microsecond: 1e6, arrow.Nanosecond: 1e9}
+
 // In returns t as a count of unit, if that is a whole number in range.
 func (t Moment) In(unit arrow.TimeUnit) (int64, bool) {
-	tick := int32(unit.Multiplier())
-	perSecond := int64(nanosPerSecond / tick)
-	seconds, ticks := t.Seconds, int64(t.Nanos/tick)
+	seconds, perSecond := t.Seconds, ticksPerSecond[unit&3]
+	ticks := int64(t.Nanos) * perSecond / nanosPerSecond
+	whole := ticks*int64(unit.Multiplier()) == int64(t.Nanos)
 	if seconds < 0 { // borrow a second, so that the earliest values do not overflow on the way
 		seconds, ticks = seconds+1, ticks-perSecond
 	}
-	whole, ok := product(seconds, uint64(perSecond))
-	sum := whole + ticks
-	return sum, ok && t.Nanos%tick == 0 && (sum < whole) == (ticks < 0)
+	start, ok := product(seconds, uint64(perSecond))
+	sum := start + ticks
+	return sum, ok && whole && (sum < start) == (ticks < 0)
 }
 
 func timestampOf(ticks int64, unit arrow.TimeUnit, zoned bool) Moment {
-	tick := int64(unit.Multiplier())
-	seconds, rest := floorDivide(ticks, nanosPerSecond/tick)
-	return Moment{seconds, int32(rest * tick), zoned}
+	seconds, rest := floorDivide(ticks, ticksPerSecond[unit&3])
+	return Moment{seconds, int32(rest * int64(unit.Multiplier())), zoned}
 }
 
 func floorDivide(n, divisor int64) (whole, rest int64) {
