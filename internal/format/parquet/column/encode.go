@@ -1,0 +1,191 @@
+package column
+
+import (
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"math"
+	"math/bits"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// Codec compresses every page that Encode writes.
+const Codec = format.Snappy
+
+// pageBytes keeps a page and its compressed form in the second-level cache.
+const pageBytes = 256 << 10
+
+// A chunkEncoder appends the pages of one chunk to out.
+type chunkEncoder struct {
+	Type
+	scratch  *mem.Arena // reset after each page
+	encoding format.Encoding
+	out      []byte
+	chunk    meta.Chunk
+}
+
+// Encode appends c to out as one chunk. The offsets it returns count from the start of out.
+func (t Type) Encode(a, scratch *mem.Arena, out []byte, c Column) ([]byte, meta.Chunk, error) {
+	e := chunkEncoder{Type: t, scratch: scratch, out: out}
+	e.chunk = meta.Chunk{Physical: t.Physical, Codec: Codec, Entries: int64(c.Entries)}
+	e.chunk.Statistics.Nulls = thrift.New(int64(c.Entries - c.Values.Len()))
+	c.Values = e.choose(a, c.Values)
+	e.chunk.Encodings = []format.Encoding{format.RLE, e.encoding}
+	if dictionary := c.Values.Dictionary; dictionary != nil {
+		e.chunk.Encodings = append(e.chunk.Encodings, format.Plain)
+		e.chunk.DictionaryOffset = int64(len(out))
+		header := meta.PageHeader{Type: format.DictionaryPage, Dictionary: meta.DictionaryPage{Entries: int32(dictionary.Len())}}
+		if err := e.appendPage(header, t.appendPlain(mem.Make[byte](scratch, dictionary.Size())[:0], *dictionary)); err != nil {
+			return nil, e.chunk, err
+		}
+	}
+	e.chunk.DataOffset = int64(len(e.out))
+	err := e.appendDataPages(c)
+	e.chunk.Compressed = int64(len(e.out) - len(out))
+	return e.out, e.chunk, err
+}
+
+// choose picks the encoding, notes the bounds, and returns v in the form that the encoding takes.
+func (e *chunkEncoder) choose(a *mem.Arena, v Values) Values {
+	stats := &e.chunk.Statistics
+	defer func() {
+		if stats.Min != nil {
+			stats.MinExact, stats.MaxExact = thrift.New(true), thrift.New(true)
+		}
+	}()
+	if e.Physical != format.Boolean && v.Len() > 0 {
+		if indexed, ok := index(a, v, v.Len()/2); ok || e.Categorical {
+			e.encoding = format.RLEDictionary
+			if !ok {
+				indexed = v.Categories(a)
+				stats.Min, stats.Max = e.bounds(v.Plain(a))
+				return indexed
+			}
+			stats.Min, stats.Max = e.bounds(*indexed.Dictionary)
+			if e.Categorical {
+				return v.Categories(a)
+			}
+			return indexed
+		}
+	}
+	v = v.Plain(a)
+	stats.Min, stats.Max = e.bounds(v)
+	if e.Physical == format.Int32 || e.Physical == format.Int64 {
+		if gainsFromDelta(v.Narrow) || gainsFromDelta(v.Wide) {
+			e.encoding = format.DeltaBinaryPacked
+		}
+	}
+	return v
+}
+
+// gainsFromDelta reports that the steps between the first values need clearly fewer bits than a value has.
+func gainsFromDelta[T uint32 | uint64](values []T) bool {
+	if len(values) <= deltaBlock {
+		return false
+	}
+	var deltas [deltaBlock]T
+	_, width := differences(deltas[:], values)
+	return width <= 8*mem.SizeOf[T]()-3
+}
+
+func (e *chunkEncoder) appendDataPages(c Column) error {
+	size := 4 * c.Entries
+	if c.Values.Dictionary == nil {
+		size = max(size, c.Values.Size())
+	}
+	step := c.Entries/(size/pageBytes+1) + 1
+	for c.Entries > 0 {
+		end := min(step, c.Entries)
+		for c.Reps != nil && end < c.Entries && c.Reps[end] != 0 {
+			end++
+		}
+		if err := e.appendDataPage(e.Slice(c, 0, end)); err != nil {
+			return err
+		}
+		c = e.rest(c, end)
+	}
+	return nil
+}
+
+// rest is Slice to the end, without counting the values there.
+func (t Type) rest(c Column, from int) Column {
+	first := t.Slice(c, 0, from).Values.Len()
+	return Column{c.Entries - from, cut(c.Defs, from, c.Entries), cut(c.Reps, from, c.Entries), c.Values.slice(first, c.Values.Len())}
+}
+
+func (e *chunkEncoder) appendDataPage(c Column) error {
+	v := c.Values
+	bound := 2*hybridBound(c.Entries, 8) + hybridBound(len(v.Indexes), 32) + deltaBound(len(v.Narrow)+len(v.Wide), 8)
+	page := mem.Make[byte](e.scratch, bound+4*v.Text.Len()+textSize(v.Text))[:0]
+	page = appendLevels(e.scratch, page, c.Reps, c.Entries, e.MaxRep)
+	page = appendLevels(e.scratch, page, c.Defs, c.Entries, e.MaxDef)
+	switch {
+	case e.encoding == format.RLEDictionary:
+		width := max(1, bits.Len(uint(v.Dictionary.Len()-1)))
+		page = appendHybrid(append(page, byte(width)), v.Indexes, width)
+	case e.encoding == format.Plain:
+		page = e.appendPlain(page, v)
+	case e.Physical == format.Int32:
+		page = appendDelta(page, v.Narrow)
+	default:
+		page = appendDelta(page, v.Wide)
+	}
+	header := meta.DataPage{Entries: int32(c.Entries), Encoding: e.encoding, DefEncoding: format.RLE, RepEncoding: format.RLE}
+	return e.appendPage(meta.PageHeader{Type: format.DataPage, Data: header}, page)
+}
+
+// appendPlain adds values to out, which has room for them and mem.Slack.
+func (t Type) appendPlain(out []byte, v Values) []byte {
+	switch {
+	case t.Physical == format.Boolean:
+		return appendPacked(out, v.Narrow, 1)
+	case t.Physical == format.ByteArray:
+		return appendPlainText(out, v.Text)
+	case t.Length > 0:
+		for row := range v.Text.Len() {
+			out = append(out, v.Text.At(row)...)
+		}
+		return out
+	}
+	return append(append(out, mem.Bytes(v.Narrow)...), mem.Bytes(v.Wide)...)
+}
+
+func appendPlainText(out []byte, text vector.Text) []byte {
+	const short = 16
+	at, data := len(out), text.Data[:cap(text.Data)]
+	out = out[:cap(out)]
+	for _, span := range text.Spans {
+		from, length := span.Offset(), span.Len()
+		cell := out[at : at+4+short : at+4+short]
+		binary.LittleEndian.PutUint32(cell, uint32(length))
+		if length <= short && from+short <= len(data) {
+			*(*[short]byte)(cell[4:]) = [short]byte(data[from : from+short])
+		} else {
+			copy(out[at+4:], span.In(data))
+		}
+		at += 4 + length
+	}
+	return out[:at]
+}
+
+func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte) error {
+	defer e.scratch.Reset()
+	bound := s2.MaxEncodedLen(len(page))
+	if bound < 0 || bound > math.MaxInt32 {
+		return errors.New("the values are too large for a Parquet page, which holds 2 GB")
+	}
+	compressed := s2.EncodeSnappy(mem.Make[byte](e.scratch, bound), page)
+	header.Bytes, header.Compressed = int32(len(page)), int32(len(compressed))
+	header.Checksum = thrift.New(int32(crc32.ChecksumIEEE(compressed)))
+	encoded, err := meta.Encode(&header)
+	e.out = append(append(e.out, encoded...), compressed...)
+	e.chunk.Bytes += int64(len(encoded) + len(page))
+	return err
+}

@@ -1,0 +1,124 @@
+package parquet
+
+import (
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/format"
+)
+
+// A piece has about pieceRows rows and pieceBytes of decoded columns. A row
+// group of up to twice that stays whole, so that its chunks can be copied.
+const (
+	pieceRows  = 128 << 10
+	pieceBytes = 24 << 20
+)
+
+// A scan cuts the row groups of one Read into pieces, each of which is a task.
+type scan struct {
+	*reader
+	run     *flow.Run
+	request format.Request
+	leaves  []int
+	spare   *arenas
+	// mergeable is false when the dictionaries of several groups might not fit one index type.
+	mergeable bool
+
+	group   int   // the next group to start
+	nextRow int64 // counts from the start of the file
+	split   *splitGroup
+}
+
+func newScan(r *reader, run *flow.Run, request format.Request) *scan {
+	s := &scan{reader: r, run: run, request: request, spare: &arenas{pool: run.Pool.Child()}, mergeable: true}
+	for _, index := range request.Columns {
+		node := r.schema.Columns[index]
+		for leaf := node.First; leaf < node.End; leaf++ {
+			s.leaves = append(s.leaves, leaf)
+			s.mergeable = s.mergeable && !r.schema.Leaves[leaf].Type.Categorical
+		}
+	}
+	return s
+}
+
+// next returns the next piece, or nil at the end.
+func (s *scan) next() *piece {
+	if s.split == nil || s.split.issued == s.split.rows {
+		s.split = nil
+		for s.group < len(s.footer.Groups) && s.skips(s.group) {
+			s.run.Advance(s.storedBytes(s.group))
+			s.nextRow += s.footer.Groups[s.group].Rows
+			s.group++
+		}
+		if s.group == len(s.footer.Groups) {
+			return nil
+		}
+		rows := s.footer.Groups[s.group].Rows
+		if rows <= s.rowsThatFit(s.group, 2) {
+			return s.wholeGroups()
+		}
+		pieces := (rows-1)/s.rowsThatFit(s.group, 1) + 1
+		s.split = newSplitGroup(s, s.group, (rows-1)/pieces+1)
+		s.group++
+	}
+	g := s.split
+	p := &piece{scan: s, firstRow: s.nextRow, firstGroup: g.group, endGroup: g.group + 1, split: g, from: g.issued}
+	p.rows = int(min(g.step, g.rows-g.issued))
+	p.bytes = int64(float64(s.storedBytes(g.group)) * float64(p.rows) / float64(g.rows))
+	g.issued += int64(p.rows)
+	s.nextRow += int64(p.rows)
+	return p
+}
+
+// wholeGroups returns a piece of the next group and, if that is small, of those that fit behind it.
+func (s *scan) wholeGroups() *piece {
+	p := &piece{scan: s, firstRow: s.nextRow, firstGroup: s.group}
+	for {
+		p.rows += int(s.footer.Groups[s.group].Rows)
+		p.bytes += s.storedBytes(s.group)
+		s.group++
+		if s.group == len(s.footer.Groups) || !s.mergeable ||
+			int64(p.rows)+s.footer.Groups[s.group].Rows > min(s.rowsThatFit(p.firstGroup, 1), s.rowsThatFit(s.group, 1)) {
+			break
+		}
+		if _, useless := s.useless(s.group); useless || s.footer.Groups[s.group].Rows == 0 {
+			break
+		}
+	}
+	p.endGroup = s.group
+	s.nextRow += int64(p.rows)
+	return p
+}
+
+// rowsThatFit returns how many rows like those of a group make so many pieces.
+func (s *scan) rowsThatFit(group int, pieces int64) int64 {
+	g := &s.footer.Groups[group]
+	rows := pieces * int64(max(s.request.BatchRows, pieceRows))
+	if g.Rows > 0 {
+		var bytes int64
+		for _, leaf := range s.leaves {
+			bytes += decodedSize(&g.Chunks[leaf].Chunk)
+		}
+		rows = min(rows, max(1, pieces*pieceBytes/(bytes/g.Rows+1)))
+	}
+	return int64(s.run.BatchRows(int(rows)))
+}
+
+func (s *scan) storedBytes(group int) (bytes int64) {
+	chunks := s.footer.Groups[group].Chunks
+	for i := range chunks {
+		bytes += chunks[i].Chunk.Compressed
+	}
+	return bytes
+}
+
+// skips reports that a group need not be read, and tells the request if it is pruned.
+func (s *scan) skips(group int) bool {
+	rows := s.footer.Groups[group].Rows
+	if rows == 0 {
+		return true
+	}
+	missing, useless := s.useless(group)
+	if useless {
+		s.request.Prune.Skipped(rows, missing)
+	}
+	return useless
+}

@@ -1,0 +1,197 @@
+package parquet
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/tenon/tenon/internal/format/parquet/column"
+	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// A splitGroup is a row group that is read as several pieces at once. A page
+// that more than one of them needs is decoded once, and kept until the last has finished.
+type splitGroup struct {
+	group              int
+	rows, step, issued int64
+	chunks             []splitChunk // by leaf
+	spare              *arenas
+
+	mu       sync.Mutex
+	finished map[int64]bool // the first rows of finished pieces beyond done
+	done     int64          // no piece needs an earlier row
+	kept     []*splitPage
+}
+
+// A splitChunk is the list of a chunk's pages, made when first needed.
+type splitChunk struct {
+	column.Chunk
+	once       sync.Once
+	err        error
+	pages      []*splitPage
+	dictionary *splitPage
+}
+
+type splitPage struct {
+	column.Page
+	// The rows from first up to end start in the page. In a list, it may also
+	// hold the rest of the row before, and then low is one less than first.
+	low, first, end int64
+
+	mu      sync.Mutex
+	arena   *mem.Arena // set once decoding has been tried
+	decoded column.Column
+	err     error
+}
+
+func newSplitGroup(s *scan, group int, step int64) *splitGroup {
+	g := &splitGroup{group: group, rows: s.footer.Groups[group].Rows, step: step, spare: s.spare, finished: map[int64]bool{}}
+	g.chunks = make([]splitChunk, len(s.schema.Leaves))
+	for _, leaf := range s.leaves {
+		g.chunks[leaf].Chunk = s.chunk(group, leaf)
+	}
+	return g
+}
+
+// finish notes that the piece at a row has ended, and frees the pages that are behind all others.
+func (g *splitGroup) finish(from int64) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for g.finished[from] = true; g.finished[g.done]; g.done += g.step {
+		delete(g.finished, g.done)
+	}
+	g.kept = slices.DeleteFunc(g.kept, func(page *splitPage) bool {
+		if page.end > g.done {
+			return false
+		}
+		g.spare.release(page.arena)
+		return true
+	})
+}
+
+// pagesOf returns the pages of a leaf that the piece has rows in.
+func (p *piece) pagesOf(leaf int) (*splitChunk, []*splitPage, error) {
+	c := &p.split.chunks[leaf]
+	c.once.Do(func() {
+		c.err = errInterrupted
+		c.err = p.listPages(c)
+	})
+	first, _ := slices.BinarySearchFunc(c.pages, p.from+1, func(page *splitPage, row int64) int { return cmp.Compare(page.end, row) })
+	end, _ := slices.BinarySearchFunc(c.pages, p.to(), func(page *splitPage, row int64) int { return cmp.Compare(page.low, row) })
+	return c, c.pages[first:max(first, end)], c.err
+}
+
+// errInterrupted is what other pieces find if the one that was at work on something shared panics.
+var errInterrupted = meta.Corrupt("a page cannot be decoded")
+
+func (p *piece) to() int64 { return p.from + int64(p.rows) }
+
+func (p *piece) listPages(c *splitChunk) error {
+	pages, dictionary, err := c.Pages(p.chunkArena)
+	if err != nil {
+		return err
+	}
+	if dictionary != nil {
+		c.dictionary = &splitPage{Page: *dictionary, end: p.split.rows}
+	}
+	var row int64
+	for _, page := range pages {
+		listed := &splitPage{Page: page, low: row, first: row, end: row + int64(page.Entries())}
+		if c.Type.MaxRep > 0 {
+			// Only the levels say how many rows a page of lists has.
+			levels, err := c.Levels(p.pageArena, &page)
+			if err = cmp.Or(err, p.worker.Err()); err != nil {
+				return err
+			}
+			listed.low, listed.end = row-int64(min(levels.Reps[0], 1)), row+int64(levels.Rows())
+			p.pageArena.Reset()
+		}
+		c.pages, row = append(c.pages, listed), listed.end
+	}
+	if row != p.split.rows || c.pages[0].low < 0 {
+		return meta.Corrupt("the pages hold %d rows where the footer states %d", row, p.split.rows)
+	}
+	return nil
+}
+
+func (p *piece) owns(page *splitPage) bool { return p.from <= page.low && page.end <= p.to() }
+
+// readPart returns the piece's rows of a leaf.
+func (p *piece) readPart(a *mem.Arena, leaf int) (column.Column, error) {
+	c, pages, err := p.pagesOf(leaf)
+	if err != nil {
+		return column.Column{}, err
+	}
+	var bytes int
+	for _, page := range pages {
+		bytes += int(page.Bytes)
+	}
+	part := c.Type.NewBuilder(a, p.rows, min(bytes, 2*pieceBytes))
+	for _, page := range pages {
+		if p.owns(page) {
+			dictionary, err := p.dictionaryFor(c, page)
+			if err == nil {
+				err = p.appendPage(part, &c.Chunk, &page.Page, dictionary)
+			}
+			if err != nil {
+				return column.Column{}, err
+			}
+			continue
+		}
+		p.decodeOrHelp(c, page)
+		if page.err != nil {
+			return column.Column{}, page.err
+		}
+		rows := c.Type.Slice(page.decoded, page.decoded.RowStart(int(p.from-page.first)), page.decoded.RowStart(int(p.to()-page.first)))
+		if len(pages) == 1 {
+			return rows, nil
+		}
+		part.AppendSharing(p.pageArena, rows)
+	}
+	return part.Column, nil
+}
+
+func (p *piece) dictionaryFor(c *splitChunk, page *splitPage) (*column.Values, error) {
+	if !page.IsIndexed() {
+		return nil, nil
+	}
+	c.dictionary.mu.Lock()
+	p.decodeAndUnlock(c, c.dictionary)
+	return &c.dictionary.decoded.Values, c.dictionary.err
+}
+
+// decodeOrHelp sees a shared page decoded. While another worker is at that, this
+// one decodes those of other columns: some writers make one page of a whole chunk.
+func (p *piece) decodeOrHelp(c *splitChunk, page *splitPage) {
+	for _, leaf := range p.leaves {
+		if page.mu.TryLock() {
+			p.decodeAndUnlock(c, page)
+			return
+		}
+		other, pages, err := p.pagesOf(leaf)
+		if err == nil && len(pages) == 1 && !p.owns(pages[0]) && pages[0].mu.TryLock() {
+			p.decodeAndUnlock(other, pages[0])
+		}
+	}
+	page.mu.Lock()
+	p.decodeAndUnlock(c, page)
+}
+
+func (p *piece) decodeAndUnlock(c *splitChunk, page *splitPage) {
+	defer page.mu.Unlock()
+	if page.arena != nil {
+		return
+	}
+	g := p.split
+	page.arena, page.err = g.spare.borrow(), errInterrupted
+	g.mu.Lock()
+	g.kept = append(g.kept, page)
+	g.mu.Unlock()
+	dictionary, err := p.dictionaryFor(c, page)
+	if err == nil {
+		page.decoded, err = c.Decode(page.arena, p.pageArena, &page.Page, dictionary)
+	}
+	page.err = err
+	p.pageArena.Reset()
+}

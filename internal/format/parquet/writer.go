@@ -1,0 +1,183 @@
+package parquet
+
+import (
+	"io"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/format/parquet/column"
+	"github.com/tenon/tenon/internal/format/parquet/schema"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+)
+
+// A row group aims at groupRows rows, or fewer to stay within groupCells and groupBytes.
+const (
+	groupRows  = 128 << 10
+	groupCells = 2 << 20
+	groupBytes = 32 << 20
+)
+
+// heldBytes is how much a worker encodes ahead of its turn when its task has many batches.
+const heldBytes = 32 << 20
+
+// A writer makes row groups of batches.
+//
+//  1. A batch of a decent size is encoded as a group of its own, before its turn.
+//  2. A smaller one is copied, in its turn, to the pending group. Whoever fills
+//     that, or comes with a large batch, takes it away and encodes it after the turn.
+//  3. Each group gets its place in the file during the turn, and is written
+//     once those before it are.
+type writer struct {
+	schema    *schema.Schema
+	groupRows int
+	file      *fileWriter
+	spare     *arenas
+	held      [][]*encodedGroup // by worker
+
+	// Only the worker that has the turn uses these.
+	pending *pendingGroup
+	places  int
+}
+
+// A pendingGroup is the rows of small batches, copied.
+type pendingGroup struct {
+	arena       *mem.Arena
+	leaves      []*column.Builder
+	rows, bytes int
+	place       int
+}
+
+func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOptions) error {
+	settled, err := table.Settle(run, source)
+	if err != nil {
+		return err
+	}
+	footer, err := schema.Describe(settled.Arrow())
+	if err != nil {
+		return err
+	}
+	wr := &writer{file: newFileWriter(out, footer), spare: &arenas{pool: run.Pool.Child()}, held: make([][]*encodedGroup, run.Threads)}
+	defer wr.spare.pool.Close()
+	if wr.schema, err = schema.Read(footer); err != nil {
+		return err
+	}
+	wr.groupRows = run.BatchRows(min(groupRows, max(groupCells/len(wr.schema.Leaves), groupRows/16)))
+	if err := source.Scan(run, table.Scan{Wants: table.EachColumn(settled), BatchRows: wr.groupRows}, wr.consume); err != nil {
+		return err
+	}
+	if last := wr.takePending(); last != nil {
+		if err := run.Ranges(1, 1, func(w *flow.Worker, _, _ int) error { return wr.writePending(w, last) }); err != nil {
+			return err
+		}
+	}
+	return wr.file.close()
+}
+
+func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
+	a := w.Arena()
+	defer w.Release(a)
+	held := &wr.held[w.ID]
+	var small []column.Column
+	if batch.Rows > 0 && batch.Rows >= wr.groupRows*3/8 {
+		group, err := wr.encodeBatch(w, a, batch)
+		if err != nil {
+			return err
+		}
+		if *held = append(*held, group); batch.More && !w.HasTurn() && len(*held)*len(group.data) < heldBytes {
+			return nil
+		}
+	} else if batch.Rows > 0 {
+		for i, v := range batch.Vectors {
+			leaves, err := shred(a, wr.schema.Columns[i], v)
+			if err != nil {
+				return err
+			}
+			small = append(small, leaves...)
+		}
+	} else if len(*held) == 0 {
+		return nil
+	}
+	groups := *held
+	*held = nil
+	return wr.place(w, a, groups, small, batch)
+}
+
+// place puts a worker's encoded groups, and then the leaves of a small batch, in order with the other workers'.
+func (wr *writer) place(w *flow.Worker, a *mem.Arena, groups []*encodedGroup, small []column.Column, batch table.Batch) error {
+	var before, after *pendingGroup
+	err := w.InTurn(batch.More, func() error {
+		if len(groups) > 0 {
+			before = wr.takePending()
+		}
+		for _, group := range groups {
+			group.place = wr.nextPlace()
+		}
+		if small != nil && wr.addPending(a, small, batch.Rows) {
+			after = wr.takePending()
+		}
+		return nil
+	})
+	if err == nil && before != nil {
+		err = wr.writePending(w, before)
+	}
+	for i := 0; err == nil && i < len(groups); i++ {
+		err = wr.file.put(groups[i])
+	}
+	if err == nil && after != nil {
+		err = wr.writePending(w, after)
+	}
+	return err
+}
+
+func (wr *writer) nextPlace() int {
+	wr.places++
+	return wr.places - 1
+}
+
+// addPending copies some rows to the pending group and reports that it is full.
+func (wr *writer) addPending(scratch *mem.Arena, leaves []column.Column, rows int) (full bool) {
+	if wr.pending == nil {
+		wr.pending = &pendingGroup{arena: wr.spare.borrow()}
+		for _, leaf := range wr.schema.Leaves {
+			wr.pending.leaves = append(wr.pending.leaves, leaf.Type.NewBuilder(wr.pending.arena, 0, 0))
+		}
+	}
+	p := wr.pending
+	p.rows, p.bytes = p.rows+rows, 0
+	for i, leaf := range p.leaves {
+		leaf.Append(scratch, leaves[i])
+		p.bytes += leaf.Bytes()
+	}
+	return p.rows >= wr.groupRows || p.bytes >= groupBytes
+}
+
+func (wr *writer) takePending() (p *pendingGroup) {
+	if p, wr.pending = wr.pending, nil; p != nil {
+		p.place = wr.nextPlace()
+	}
+	return p
+}
+
+func (wr *writer) writePending(w *flow.Worker, p *pendingGroup) error {
+	defer wr.spare.release(p.arena)
+	group := wr.file.newGroup(p.rows)
+	group.place = p.place
+	for i, leaf := range p.leaves {
+		if err := group.encode(w, wr.schema.Leaves[i], leaf.Column); err != nil {
+			return err
+		}
+	}
+	return wr.file.put(group)
+}
+
+func (wr *writer) encodeBatch(w *flow.Worker, a *mem.Arena, batch table.Batch) (*encodedGroup, error) {
+	group := wr.file.newGroup(batch.Rows)
+	for i, node := range wr.schema.Columns {
+		if err := group.addColumn(w, a, wr.schema, node, batch.Vectors[i]); err != nil {
+			return nil, err
+		}
+		a.Reset()
+	}
+	return group, nil
+}
