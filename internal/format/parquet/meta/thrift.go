@@ -69,19 +69,25 @@ func Encode[T Footer | PageHeader](value *T) ([]byte, error) {
 
 // Decode fills value from the start of data, which it may go on referring to, and returns the bytes used.
 func Decode[T Footer | PageHeader](data []byte, value *T) (int, error) {
-	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data).(skippingReader), len(data)}
 	err := thrift.NewDecoder(r).Decode(value)
 	return r.BytesRead(), err
 }
 
 // A boundedReader refuses a list that the data cannot hold, before the decoder allocates it.
 type boundedReader struct {
-	thrift.BytesReader
+	skippingReader
 	size int
 }
 
+// The decoder needs Discard to skip a field, though its interface does not say so.
+type skippingReader interface {
+	thrift.BytesReader
+	Discard(n int) (int, error)
+}
+
 func (r boundedReader) ReadList() (thrift.List, error) {
-	list, err := r.BytesReader.ReadList()
+	list, err := r.skippingReader.ReadList()
 	if int(list.Size) > r.size-r.BytesRead() {
 		return thrift.List{}, io.ErrUnexpectedEOF
 	}
