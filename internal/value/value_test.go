@@ -48,7 +48,7 @@ func joined(text vector.Text) string {
 
 func fromJSON(t *testing.T, dataType arrow.DataType, cells string) vector.Array {
 	t.Helper()
-	values, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader("["+cells+"]"), array.WithUseNumber())
+	values, _, err := array.FromJSON(memory.DefaultAllocator, dataType, strings.NewReader("["+cells+"]"))
 	if err != nil {
 		t.Fatal(err)
 	}
