@@ -24,7 +24,7 @@ type settings struct {
 	seed                         uint64
 	scale                        float64
 	runs                         int
-	reusePeers, scaling          bool
+	reusePeers, scaling, heats   bool
 	list, prepareOnly, logTrials bool
 }
 
@@ -37,6 +37,7 @@ func parseFlags() settings {
 	flag.IntVar(&s.runs, "runs", 3, "timed runs behind each median")
 	flag.Uint64Var(&s.seed, "seed", 1, "seed of the data")
 	flag.BoolVar(&s.scaling, "scaling", true, "also run each file row at a tenth of its size")
+	flag.BoolVar(&s.heats, "heats", true, "where peers have many modes, choose at a tenth of the size which to try in full")
 	flag.BoolVar(&s.reusePeers, "reuse-peers", false, "reuse peers' times and checksums from an earlier run, for tuning")
 	flag.BoolVar(&s.logTrials, "v", false, "log every trial of a peer's mode")
 	flag.StringVar(&s.json, "json", "", "also write the results to this `file` as JSON")

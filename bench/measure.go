@@ -43,7 +43,7 @@ func (w *workspace) compete(ctx context.Context, r row, res *result) error {
 	tenon := w.enter(tenonCommand, t)
 	defer tenon.discardOutput()
 	if res.PeersReused = w.reusePeers && w.loadField(t, &res.Peers); !res.PeersReused {
-		if err := w.runPeers(ctx, tenon, &res.Peers); err != nil {
+		if err := w.runPeers(ctx, r, tenon, &res.Peers); err != nil {
 			return err
 		}
 	}
@@ -65,8 +65,12 @@ func (w *workspace) compete(ctx context.Context, r row, res *result) error {
 }
 
 // runPeers gives tenon a turn before each repeat of the winner, so that a drift in the machine's speed meets both.
-func (w *workspace) runPeers(ctx context.Context, tenon *entrant, f *field) error {
-	winner, err := w.race(ctx, tenon.task, f)
+func (w *workspace) runPeers(ctx context.Context, r row, tenon *entrant, f *field) error {
+	modes, err := w.finalists(ctx, tenon.task, r, f)
+	if err != nil {
+		return err
+	}
+	winner, err := w.race(ctx, tenon.task, modes, f)
 	if err != nil {
 		return err
 	}

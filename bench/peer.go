@@ -40,7 +40,7 @@ var tenonCommand = contender{
 	},
 }
 
-// A script is what python/peer.py runs. Only Timed is timed.
+// A script is what python/peer.py and duckdb2 run. Only Timed is timed.
 type script struct {
 	Language string `json:"language"`
 	Setup    string `json:"setup"`
@@ -50,14 +50,23 @@ type script struct {
 	Laps     int    `json:"laps"`
 }
 
-// scripted is a contender that runs in the Python interpreter.
-func scripted(engine, mode string, write func(task) script) contender {
+// An interpreter gives the command that runs a script, less the script.
+type interpreter func(*workspace) ([]string, error)
+
+func python(w *workspace) ([]string, error) { return w.pythonCommand("peer.py"), nil }
+
+// scripted is a contender that an interpreter times.
+func scripted(engine, mode string, in interpreter, write func(task) script) contender {
 	return contender{engine: engine, mode: mode, selfTimed: true,
 		command: func(w *workspace, t task) ([]string, error) {
+			argv, err := in(w)
+			if err != nil {
+				return nil, err
+			}
 			s := write(t)
 			s.Laps = t.laps
 			encoded, err := json.Marshal(s)
-			return w.pythonCommand("peer.py", string(encoded)), err
+			return append(argv, string(encoded)), err
 		},
 	}
 }

@@ -7,12 +7,20 @@ import (
 
 func sqlString(s string) string { return "'" + strings.ReplaceAll(s, "'", "''") + "'" }
 
-// duckDB is a query over the tables l and r.
+func duckDB2(w *workspace) ([]string, error) {
+	path, err := w.duckDB2Path()
+	return []string{path}, err
+}
+
+// duckDB is a query over the tables l and r, for the DuckDB in Python and the one in ./duckdb2.
 func duckDB(query string) peer {
 	return func(t task) []contender {
 		var modes []contender
 		for _, way := range t.readings() {
-			modes = append(modes, scripted("DuckDB", string(way), func(t task) script { return sqlScript(t, query, way) }))
+			write := func(t task) script { return sqlScript(t, query, way) }
+			modes = append(modes,
+				scripted("DuckDB", modeOf("2.0", string(way)), duckDB2, write),
+				scripted("DuckDB", modeOf("Python", string(way)), python, write))
 		}
 		return modes
 	}

@@ -16,7 +16,7 @@ func polars(query string) peer {
 		var modes []contender
 		for _, engine := range []string{"streaming", "in-memory"} {
 			for _, way := range t.readings() {
-				modes = append(modes, scripted("Polars", modeOf(engine, string(way)), func(t task) script {
+				modes = append(modes, scripted("Polars", modeOf(engine, string(way)), python, func(t task) script {
 					return polarsScript(t, query, engine, way)
 				}))
 			}
@@ -81,7 +81,7 @@ func geoPandas(formulation, query string) peer {
 		"gpkg":        `to_file(%q, index=False, use_arrow=True)`,
 	}
 	return func(task) []contender {
-		return []contender{scripted("GeoPandas", formulation, func(t task) script {
+		return []contender{scripted("GeoPandas", formulation, python, func(t task) script {
 			calls := "l, r = " + read[t.route.left] + ", " + read[t.route.right] + "\n(%s)." + write[t.out]
 			return script{
 				Setup: "import geopandas, pandas, pyogrio, pyarrow.csv, pyarrow.dataset, pyarrow.parquet",
@@ -94,7 +94,7 @@ func geoPandas(formulation, query string) peer {
 // pandas is an expression over the frames l and r, read from and written to xlsx.
 func pandas(query string) peer {
 	through := func(reader, module, writer string) contender {
-		return scripted("pandas", modeOf(reader, writer), func(t task) script {
+		return scripted("pandas", modeOf(reader, writer), python, func(t task) script {
 			return script{
 				Setup: "import pandas, pandas.io.formats.excel, " + module + ", " + writer,
 				Timed: fmt.Sprintf("l, r = (pandas.read_excel(f, engine=%q) for f in (%q, %q))\n(%s).to_excel(%q, index=False, engine=%q)",

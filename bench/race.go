@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,11 +76,11 @@ type field struct {
 	Failures      []string `json:"failures,omitempty"`
 }
 
-// race tries each mode of each peer once, abandoning it when it falls behind, and returns the winner.
-func (w *workspace) race(ctx context.Context, t task, f *field) (*entrant, error) {
+// race tries each mode once, abandoning it when it falls behind, and returns the winner.
+func (w *workspace) race(ctx context.Context, t task, modes []contender, f *field) (*entrant, error) {
 	var best *entrant
 	finished := map[string]bool{}
-	for _, c := range t.contenders() {
+	for _, c := range modes {
 		limit := patience
 		if best != nil {
 			limit = best.slowest() + lapSlack
@@ -92,12 +93,14 @@ func (w *workspace) race(ctx context.Context, t task, f *field) (*entrant, error
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		f.record(e, err)
-		if w.logTrials {
-			log.Printf("%s: %s", t.name(), f.Trials[len(f.Trials)-1])
+		w.record(f, "", e, err)
+		if err != nil {
+			e.discardOutput()
+			continue
 		}
-		finished[c.engine] = finished[c.engine] || err == nil
-		if err == nil && (best == nil || e.Median < best.Median) {
+		finished[c.engine] = true
+		f.SmallestBytes = min(cmp.Or(f.SmallestBytes, e.OutputBytes), e.OutputBytes)
+		if best == nil || e.Median < best.Median {
 			best, e = e, best
 		}
 		if e != nil {
@@ -118,17 +121,17 @@ func (t task) contenders() []contender {
 	return all
 }
 
-func (f *field) record(e *entrant, err error) {
+func (w *workspace) record(f *field, stage string, e *entrant, err error) {
+	outcome := seconds(e.Median)
 	if err != nil {
-		trial := fmt.Sprintf("%s: %v", e.contender, err)
-		f.Trials = append(f.Trials, trial)
-		if !errors.Is(err, errAbandoned) {
-			f.Failures = append(f.Failures, trial)
-		}
-		return
+		outcome = err.Error()
 	}
-	f.Trials = append(f.Trials, fmt.Sprintf("%s: %s", e.contender, seconds(e.Median)))
-	if f.SmallestBytes == 0 || e.OutputBytes < f.SmallestBytes {
-		f.SmallestBytes = e.OutputBytes
+	trial := fmt.Sprintf("%s%s: %s", stage, e.contender, outcome)
+	f.Trials = append(f.Trials, trial)
+	if err != nil && !errors.Is(err, errAbandoned) {
+		f.Failures = append(f.Failures, trial)
+	}
+	if w.logTrials {
+		log.Printf("%s: %s", e.task.name(), trial)
 	}
 }

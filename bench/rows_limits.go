@@ -21,6 +21,7 @@ func limitRows() []row {
 func spilling(n int) workload {
 	w := dbQuestion5()
 	w.title, w.n, w.memoryMB = "q5-256MB", n, 256
+	w.equalityOnly = false // A key as text only adds to what is spilled.
 	w.args = append(w.args, "--memory", fmt.Sprintf("%dMB", w.memoryMB))
 	w.peers = []peer{duckDB(`FROM l JOIN r USING (id3)`)}
 	return w

@@ -14,12 +14,15 @@ import (
 	"sync"
 )
 
+const module = "github.com/tenon/tenon"
+
 //go:embed python/*.py
 var pythonFiles embed.FS
 
 var peerPackages = []string{
 	"python", "polars", "python-duckdb", "pyarrow", "numpy",
 	"pandas", "geopandas", "pyogrio", "openpyxl", "python-calamine", "xlsxwriter",
+	"sqlite>=3.40", // Left free, the solver can pick one that is too old for GDAL and hides libsqlite.
 }
 
 // A workspace has the programs and data that rows need, and gets each when first asked.
@@ -30,7 +33,7 @@ type workspace struct {
 	versions string // of the peers
 	entrants int    // numbers their output files
 
-	tenonPath, duckDBPath func() (string, error)
+	tenonPath, duckDBPath, duckDB2Path func() (string, error)
 }
 
 func openWorkspace(ctx context.Context, s settings) (*workspace, error) {
@@ -38,6 +41,7 @@ func openWorkspace(ctx context.Context, s settings) (*workspace, error) {
 	w.tenonPath = sync.OnceValues(func() (string, error) { return w.buildTenon(ctx) })
 	// The command is installed apart, since its package and Python's can need different libraries.
 	w.duckDBPath = sync.OnceValues(func() (string, error) { return w.install(ctx, s.duckdb, "duckdb", "duckdb-cli") })
+	w.duckDB2Path = sync.OnceValues(func() (string, error) { return w.buildDuckDB2(ctx) })
 	if err := w.open(ctx); err != nil {
 		w.close()
 		return nil, err
@@ -101,7 +105,18 @@ func (w *workspace) buildTenon(ctx context.Context) (string, error) {
 		return w.tenon, nil
 	}
 	path := filepath.Join(w.scratch, "tenon")
-	_, err := outputOf(ctx, "go", "build", "-o", path, "github.com/tenon/tenon/cmd/tenon")
+	_, err := outputOf(ctx, "go", "build", "-o", path, module+"/cmd/tenon")
+	return path, err
+}
+
+// buildDuckDB2 builds into the work folder, where a later run finds it up to date and need not link it.
+func (w *workspace) buildDuckDB2(ctx context.Context) (string, error) {
+	root, err := outputOf(ctx, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(w.work, "duckdb2")
+	_, err = outputOf(ctx, "go", "build", "-C", filepath.Join(root, "bench", "duckdb2"), "-buildvcs=false", "-trimpath", "-o", path)
 	return path, err
 }
 
