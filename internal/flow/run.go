@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -18,6 +19,8 @@ type Settings struct {
 	TempDir string
 	// Progress, if set, is told of every stretch of input read. Workers call it concurrently.
 	Progress func(bytes int64)
+	// Notice, if set, is told at once of something that the user should not have to wait for, such as that the work will be long.
+	Notice   func(message string)
 	Switches Switches
 }
 
@@ -31,6 +34,8 @@ type Switches struct {
 	Collide bool
 	// Build names the side that is read first.
 	Build Build
+	// Algorithm, if set, names the only index that a condition may use where it could choose.
+	Algorithm string
 }
 
 // Build says which input of a join is indexed first.
@@ -49,8 +54,9 @@ type Run struct {
 	Context context.Context
 	Pool    *mem.Pool
 
-	mu   sync.Mutex
-	idle [][]*mem.Arena // arenas of workers that have ended, for the next ones
+	schedules atomic.Int64
+	mu        sync.Mutex
+	idle      [][]*mem.Arena // arenas of workers that have ended, for the next ones
 }
 
 // Do runs job and frees its memory.

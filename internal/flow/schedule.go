@@ -18,6 +18,7 @@ var errEarlierTaskFailed = errors.New("an earlier task failed")
 // A schedule is the shared state of one call to Each.
 type schedule struct {
 	run     *Run
+	number  int64 // among the run's schedules
 	helpers sync.WaitGroup
 
 	claiming sync.Mutex
@@ -34,7 +35,7 @@ type schedule struct {
 }
 
 func newSchedule(run *Run, next func() (Task, error)) *schedule {
-	s := &schedule{run: run, next: next, passed: map[int64]bool{}}
+	s := &schedule{run: run, number: run.schedules.Add(1), next: next, passed: map[int64]bool{}}
 	s.changed.L = &s.mu
 	s.failedAt.Store(math.MaxInt64)
 	return s

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"context"
+	"runtime"
 
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -71,4 +72,16 @@ func (w *Worker) Err() error {
 		return errEarlierTaskFailed
 	}
 	return context.Cause(w.Run.Context)
+}
+
+// Task returns the number of the worker's task, which orders it among all those of the run.
+func (w *Worker) Task() int64 { return w.schedule.number<<40 | w.task }
+
+// Receive is <-c for a value that an earlier task is about to send.
+func Receive[T any](c <-chan T) (T, bool) {
+	for i := 0; i < spins && len(c) == 0; i++ {
+		runtime.Gosched()
+	}
+	v, ok := <-c
+	return v, ok
 }

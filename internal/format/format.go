@@ -63,9 +63,10 @@ type Request struct {
 	Columns []int
 	// Speller, if set, is what Rows.Spelled will be called for.
 	Speller table.Speller
-	// BatchRows and Prune are those of table.Scan.
+	// BatchRows, Prune and Again are those of table.Scan.
 	BatchRows int
 	Prune     *table.Prune
+	Again     bool
 }
 
 // Rows is a stretch of a table, valid until its consumer returns.
@@ -82,8 +83,4 @@ type Rows struct {
 }
 
 // Notes are the oddities of an input that did not stop it being read.
-type Notes struct {
-	Warnings []string
-	// EmptyRows counts the rows of empty cells that were skipped.
-	EmptyRows int64
-}
+type Notes = table.Notes

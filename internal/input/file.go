@@ -52,21 +52,28 @@ func FromReader(ctx context.Context, name string, r io.Reader, tempDir string) *
 	return f
 }
 
-// remainder returns what is left of r if that can be read at any offset.
-func remainder(r io.Reader) *io.SectionReader {
+type randomReader interface {
+	io.ReaderAt
+	io.Seeker
+}
+
+// IsRandom reports that r can be read at any offset, so FromReader will not use it up.
+func IsRandom(r io.Reader) bool {
 	if file, ok := r.(*os.File); ok {
 		// Devices and the files of /proc can seek, but not to their true end.
-		if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-			return nil
-		}
+		info, err := file.Stat()
+		return err == nil && info.Mode().IsRegular() && info.Size() > 0
 	}
-	seekable, ok := r.(interface {
-		io.ReaderAt
-		io.Seeker
-	})
-	if !ok {
+	_, ok := r.(randomReader)
+	return ok
+}
+
+// remainder returns what is left of r if that can be read at any offset.
+func remainder(r io.Reader) *io.SectionReader {
+	if !IsRandom(r) {
 		return nil
 	}
+	seekable := r.(randomReader)
 	start, startErr := seekable.Seek(0, io.SeekCurrent)
 	end, endErr := seekable.Seek(0, io.SeekEnd)
 	if _, err := seekable.Seek(start, io.SeekStart); errors.Join(startErr, endErr, err) != nil {
@@ -181,4 +188,13 @@ func (f *File) Close() (err error) {
 	}
 	f.closers = nil
 	return err
+}
+
+// Skip drops the first n bytes, which Peek has returned.
+func (f *File) Skip(n int) {
+	if f.random == nil {
+		f.head = f.head[n:]
+		return
+	}
+	f.random = io.NewSectionReader(f.random, int64(n), f.random.Size()-int64(n))
 }

@@ -41,3 +41,17 @@ func (p *pipe) Read(into []byte) (int, error) {
 		return 0, context.Cause(p.ctx)
 	}
 }
+
+// Fill reads until buffer is full or r ends. Unlike io.ReadFull it tells an
+// ordinary end from the io.ErrUnexpectedEOF of a truncated archive.
+func Fill(r io.Reader, buffer []byte) (n int, err error) {
+	for n < len(buffer) && err == nil {
+		var read int
+		read, err = r.Read(buffer[n:])
+		n += read
+	}
+	if err == io.EOF {
+		err = nil
+	}
+	return n, err
+}

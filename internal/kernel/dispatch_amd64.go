@@ -82,13 +82,13 @@ func gather64(out, table []uint64, rows []uint32, absent uint64) {
 	}
 }
 
-func compact(at, found, rows []uint32, base uint32) int {
+func compact(at, found, rows []uint32, absent bool) int {
 	n, whole := 0, 0
 	if level == AVX512 {
 		whole = len(rows) &^ 15
-		n = compactAVX512(at, found, rows[:whole], base)
+		n = compactAVX512(at, found, rows[:whole], absent)
 	}
-	return n + compactGo(at[n:], found[n:], rows[whole:], base+uint32(whole))
+	return n + compactGo(at[n:], found[n:], rows[whole:], uint32(whole), absent)
 }
 
 //go:noescape
@@ -122,4 +122,10 @@ func gather32Prefetch(out, table, rows []uint32, absent uint32)
 func gather64Prefetch(out, table []uint64, rows []uint32, absent uint64)
 
 //go:noescape
-func compactAVX512(at, found, rows []uint32, base uint32) int
+func compactAVX512(at, found, rows []uint32, absent bool) int
+
+//go:noescape
+func prefetch(data []byte, spans []Span)
+
+//go:noescape
+func prefetchRows(table []byte, size int, rows []uint32)

@@ -14,4 +14,6 @@ func extent(spans []Span) (size, end int)                   { return extentGo(sp
 func stitch(out []byte, strands []Strand, rows int)         { stitchGo(out, strands, rows) }
 func gather32(out, table, rows []uint32, absent uint32)     { Gather(out, table, rows, absent) }
 func gather64(out, table []uint64, rows []uint32, a uint64) { Gather(out, table, rows, a) }
-func compact(at, found, rows []uint32, base uint32) int     { return compactGo(at, found, rows, base) }
+func compact(at, found, rows []uint32, absent bool) int     { return compactGo(at, found, rows, 0, absent) }
+func prefetch([]byte, []Span)                               {}
+func prefetchRows([]byte, int, []uint32)                    {}

@@ -26,19 +26,37 @@ func Gather[T comparable](out, table []T, rows []uint32, absent T) {
 	}
 }
 
-// Found lists the entries of rows that are not NoRow: their positions plus
-// base in at, their values in found. It returns how many there are. Both
-// outputs are as long as rows, and found may be rows itself.
-func Found(at, found, rows []uint32, base uint32) int {
-	return compact(at[:len(rows)], found[:len(rows)], rows, base)
+// Found lists the entries of rows that are not NoRow: their positions in at,
+// their values in found. It returns how many there are. Both outputs are as
+// long as rows, and found may be rows itself.
+func Found(at, found, rows []uint32) int {
+	return compact(at[:len(rows)], found[:len(rows)], rows, false)
 }
 
-func compactGo(at, found, rows []uint32, base uint32) (n int) {
+// Absent lists in at, which is as long as rows, the positions of the entries
+// that are NoRow, and returns how many there are.
+func Absent(at, rows []uint32) int { return compact(at[:len(rows)], at[:len(rows)], rows, true) }
+
+// compactGo stores the position last, so that Absent may pass one slice for both outputs.
+func compactGo(at, found, rows []uint32, base uint32, absent bool) (n int) {
 	for i, row := range rows {
-		at[n], found[n] = base+uint32(i), row
-		if row != NoRow {
+		found[n] = row
+		at[n] = base + uint32(i)
+		if (row == NoRow) == absent {
 			n++
 		}
 	}
 	return n
+}
+
+// PrefetchBatch is how many cells Prefetch is meant to be called for at a time.
+const PrefetchBatch = 64
+
+// Prefetch starts loading the first cells of spans into the cache, two batches
+// of them. It ignores a span's top bit, and spans may be anything.
+func Prefetch(data []byte, spans []Span) { prefetch(data, spans[:min(len(spans), 2*PrefetchBatch)]) }
+
+// PrefetchRows is Prefetch for the rows of a table whose entries have the given size.
+func PrefetchRows(table []byte, size int, rows []uint32) {
+	prefetchRows(table, size, rows[:min(len(rows), 2*PrefetchBatch)])
 }

@@ -64,16 +64,16 @@ TEXT ·gather64Prefetch(SB), NOSPLIT, $0-80
 	GATHER(MOVQ, 8)
 	RET
 
-// func compactAVX512(at, found, rows []uint32, base uint32) int
+// func compactAVX512(at, found, rows []uint32, absent bool) int
 TEXT ·compactAVX512(SB), NOSPLIT, $0-88
 	MOVQ         at_base+0(FP), DI
 	MOVQ         found_base+24(FP), DX
 	MOVQ         rows_base+48(FP), SI
 	MOVQ         rows_len+56(FP), CX
-	MOVL         base+72(FP), AX
-	VPBROADCASTD AX, Z1
-	VPMOVZXBD    ramp<>(SB), Z2
-	VPADDD       Z2, Z1, Z1
+	MOVBLZX      absent+72(FP), AX
+	NEGL         AX
+	KMOVW        AX, K2
+	VPMOVZXBD    ramp<>(SB), Z1
 	MOVL         $16, AX
 	VPBROADCASTD AX, Z2
 	VPTERNLOGD   $0xff, Z3, Z3, Z3     // NoRow
@@ -83,10 +83,11 @@ TEXT ·compactAVX512(SB), NOSPLIT, $0-88
 loop:
 	VMOVDQU32     (SI), Z0
 	VPCMPUD       $4, Z3, Z0, K1 // not equal
+	KXORW         K2, K1, K1
 	VPCOMPRESSD.Z Z1, K1, Z4
 	VPCOMPRESSD.Z Z0, K1, Z5
-	VMOVDQU32     Z4, (DI)(BX*4)
 	VMOVDQU32     Z5, (DX)(BX*4)
+	VMOVDQU32     Z4, (DI)(BX*4)
 	KMOVW         K1, AX
 	POPCNTL       AX, AX
 	ADDQ          AX, BX
@@ -98,4 +99,23 @@ test:
 	JGE  loop
 	MOVQ BX, ret+80(FP)
 	VZEROUPPER
+	RET
+
+// func prefetchRows(table []byte, size int, rows []uint32)
+TEXT ·prefetchRows(SB), NOSPLIT, $0-56
+	MOVQ table_base+0(FP), DI
+	MOVQ size+24(FP), DX
+	MOVQ rows_base+32(FP), SI
+	MOVQ rows_len+40(FP), CX
+	JMP  test
+
+loop:
+	MOVL       (SI), AX
+	IMULQ      DX, AX
+	PREFETCHT0 (DI)(AX*1)
+	ADDQ       $4, SI
+
+test:
+	DECQ CX
+	JGE  loop
 	RET

@@ -88,12 +88,14 @@ func FuzzGather(f *testing.F) {
 		narrow[i], wide[i] = uint32(i)*3, uint64(i)<<33
 	}
 	fuzzLevels(f, func(t *testing.T, data []byte) {
-		var rows, at, found []uint32
+		var rows, at, found, absent []uint32
 		for i := 0; i+2 <= len(data); i += 2 {
 			row := NoRow
 			if data[i] != 'a' {
 				row = uint32(binary.LittleEndian.Uint16(data[i:]))
-				at, found = append(at, uint32(7+len(rows))), append(found, row)
+				at, found = append(at, uint32(len(rows))), append(found, row)
+			} else {
+				absent = append(absent, uint32(len(rows)))
 			}
 			rows = append(rows, row)
 		}
@@ -109,7 +111,10 @@ func FuzzGather(f *testing.F) {
 			}
 		}
 		gotAt := make([]uint32, len(rows))
-		if n := Found(gotAt, rows, rows, 7); !slices.Equal(gotAt[:n], at) || !slices.Equal(rows[:n], found) {
+		if n := Absent(gotAt, rows); !slices.Equal(gotAt[:n], absent) {
+			t.Errorf("level %d: absent at %v, want %v", level, gotAt[:n], absent)
+		}
+		if n := Found(gotAt, rows, rows); !slices.Equal(gotAt[:n], at) || !slices.Equal(rows[:n], found) {
 			t.Errorf("level %d: found %v at %v, want %v at %v", level, rows[:n], gotAt[:n], found, at)
 		}
 	})

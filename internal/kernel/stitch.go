@@ -6,10 +6,10 @@ type Span uint64
 
 const lengthBits = 28
 
-// MaxSpan and MaxOffset are the largest length and offset that a Span holds.
+// MaxSpan and MaxOffset are the largest length and offset that a Span holds. Its top bit is free.
 const (
 	MaxSpan   = 1<<lengthBits - 1
-	MaxOffset = 1<<(64-lengthBits) - 1
+	MaxOffset = 1<<(63-lengthBits) - 1
 )
 
 // Missing is a cell with no value, and Empty one whose value has no bytes.

@@ -89,6 +89,14 @@ func Table[T Plain](p *Pool, n int) []T {
 	return Cast[T](b.data)[:n]
 }
 
+// Reserve is Table for values that may never be touched, and so are not counted until Count is called.
+func Reserve[T Plain](p *Pool, n int) []T {
+	return Cast[T](p.reserve(n*SizeOf[T]() + Slack).data)[:n]
+}
+
+// Count adds bytes to the memory in use until p is closed.
+func (p *Pool) Count(bytes int) { p.count(p.reserve(0), bytes) }
+
 // reserve returns a zeroed block that is not counted yet: untouched pages cost nothing.
 func (p *Pool) reserve(size int) *block {
 	b := new(block)

@@ -22,15 +22,43 @@ const (
 	Inferred
 )
 
+// A Side is one of the two inputs of a join. It indexes arrays of two.
+type Side uint8
+
+// The sides.
+const (
+	Left Side = iota
+	Right
+)
+
+// Sides lists both.
+var Sides = [2]Side{Left, Right}
+
+// Other returns the opposite side.
+func (s Side) Other() Side { return 1 - s }
+
+func (s Side) String() string { return [2]string{"left", "right"}[s] }
+
 // A Field describes a column. Unless it is Typed, its type is Arrow's string.
 type Field struct {
 	arrow.Field
 	Typing Typing
+	Role   Role
 }
+
+// A Role marks the columns that make rows into map features.
+type Role uint8
+
+// The roles.
+const (
+	Attribute Role = iota
+	FeatureID
+	Geometry
+)
 
 // TextField returns a nullable string column.
 func TextField(name string, typing Typing) Field {
-	return Field{arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true}, typing}
+	return Field{Field: arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true}, Typing: typing}
 }
 
 // A Schema lists a table's columns.

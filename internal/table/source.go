@@ -18,6 +18,15 @@ type Source interface {
 	Survey(run *flow.Run, columns []int) ([]value.Fits, error)
 	// Scan calls consume with every batch, from several workers at once.
 	Scan(run *flow.Run, scan Scan, consume Consumer) error
+	// Notes returns what the last scan had to put up with.
+	Notes() Notes
+}
+
+// Notes are the oddities of an input that did not stop it being read.
+type Notes struct {
+	Warnings []string
+	// EmptyRows counts the rows of empty cells that were skipped.
+	EmptyRows int64
 }
 
 // A Description is what is known of a table before it is read.
@@ -27,8 +36,6 @@ type Description struct {
 	Schema Schema
 	// Bytes estimates the table's size once decoded, or is UnknownSize.
 	Bytes int64
-	// Once says that the table cannot be scanned twice.
-	Once bool
 }
 
 // UnknownSize is the size of a pipe.
@@ -42,6 +49,8 @@ type Scan struct {
 	BatchRows int
 	// Prune, if set, lets a source skip parts of itself. It is advice.
 	Prune *Prune
+	// Again says that another scan will follow, so a pipe has to be kept.
+	Again bool
 }
 
 // A Want asks for one vector in every batch: a column's values or, with a
@@ -180,4 +189,15 @@ func Settle(run *flow.Run, source Source) (Schema, error) {
 		schema.Fields[column].Type, schema.Fields[column].Typing = fits[i].Type(), Typed
 	}
 	return schema, nil
+}
+
+// StoredTypes returns the type of the vector that answers each want.
+func StoredTypes(wants []Want) []arrow.DataType {
+	types := make([]arrow.DataType, len(wants))
+	for i, want := range wants {
+		if types[i] = arrow.BinaryTypes.Binary; want.Speller == nil {
+			types[i] = want.Columns[0].As.Type
+		}
+	}
+	return types
 }

@@ -33,15 +33,12 @@ func ToArrow(a *mem.Arena, v Vector, t arrow.DataType) arrow.Array {
 // Fixed returns values, and the rows among them that are missing, as an array
 // of a fixed-width type. The validity bitmap may be nil.
 func Fixed[T mem.Plain](t arrow.DataType, values []T, validity []byte) Array {
-	return Array{Array: newArray(t, len(values), validity, mem.Bytes(values))}
+	return FromBytes(t, len(values), mem.Bytes(values), validity)
 }
 
 // Values returns the values of a fixed-width array, viewed as a type of the same size.
 func Values[T mem.Plain](v arrow.Array) []T {
-	if v.Len() == 0 {
-		return nil
-	}
-	return mem.Cast[T](bufferBytes(v.Data(), 1))[v.Data().Offset():][:v.Len()]
+	return mem.Cast[T](ValueBytes(v, mem.SizeOf[T]()))
 }
 
 // NullRows yields the rows of v that its validity bitmap marks missing.
@@ -117,4 +114,17 @@ func offsetArray[Offset int32 | int64](a *mem.Arena, text Text, t arrow.DataType
 	}
 	validity := Bitmap(a, text.Len(), func(row int) bool { return text.Spans[row] != kernel.Missing })
 	return newArray(t, text.Len(), validity, mem.Bytes(offsets), data)
+}
+
+// FromBytes is Fixed for values that are bytes already.
+func FromBytes(t arrow.DataType, rows int, values, validity []byte) Array {
+	return Array{Array: newArray(t, rows, validity, values)}
+}
+
+// ValueBytes returns the values of an array whose type is width bytes wide.
+func ValueBytes(v arrow.Array, width int) []byte {
+	if v.Len() == 0 {
+		return nil
+	}
+	return bufferBytes(v.Data(), 1)[v.Data().Offset()*width:][:v.Len()*width]
 }

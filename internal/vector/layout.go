@@ -32,7 +32,7 @@ func appendStrands(a *mem.Arena, strands []kernel.Strand, v Vector) []kernel.Str
 		return append(strands, kernel.Strand{Data: text.Data, Spans: text.Spans})
 	}
 	for i, part := range joined.Parts {
-		if i > 0 {
+		if i > 0 && joined.Separator != 0 {
 			follow(strands, joined.Separator)
 		}
 		strands = appendStrands(a, strands, part)

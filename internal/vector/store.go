@@ -28,7 +28,7 @@ func NewStore(pool *mem.Pool, t arrow.DataType) Store {
 	if IsText(t) {
 		return NewTextStore(pool, nil)
 	}
-	if width := byteWidth(t); width > 0 {
+	if width := ByteWidth(t); width > 0 {
 		return &fixedStore{pool: pool, dataType: t, width: width, values: mem.NewRegion[byte](pool), missing: mem.NewRegion[bool](pool)}
 	}
 	return &pieceStore{pool: pool, dataType: t, pieces: map[int]arrow.Array{}}
@@ -66,7 +66,7 @@ func AppendText(a *mem.Arena, data *mem.Region[byte], v Vector, spans []kernel.S
 	cells := Lay(a, v)
 	data.Append(cells.Size()+mem.Slack, func(room []byte, offset int) {
 		if offset+len(room) > kernel.MaxOffset {
-			panic("one column holds over 64 GB of text in memory: lower --memory so that it spills")
+			panic("one column holds over 32 GB of text in memory: lower --memory so that it spills")
 		}
 		cells.Stitch(room)
 		cells.locate(spans, offset)
@@ -89,7 +89,7 @@ type fixedStore struct {
 func (s *fixedStore) Put(a *mem.Arena, first int, v Vector) {
 	batch := ToArrow(a, v, s.dataType)
 	s.values.Fill(first*s.width, v.Len()*s.width, func(values []byte) {
-		copy(values, bufferBytes(batch.Data(), 1)[batch.Data().Offset()*s.width:])
+		copy(values, ValueBytes(batch, s.width))
 	})
 	if batch.NullN() > 0 {
 		s.anyMissing.Store(true)
@@ -107,7 +107,7 @@ func (s *fixedStore) Vector(rows int) (Vector, error) {
 		missing := s.missing.First(rows)
 		validity = Bitmap(mem.NewArena(s.pool), rows, func(row int) bool { return !missing[row] })
 	}
-	return Array{Array: newArray(s.dataType, rows, validity, s.values.First(rows*s.width))}, nil
+	return FromBytes(s.dataType, rows, s.values.First(rows*s.width), validity), nil
 }
 
 // A pieceStore takes the types that cannot be filled in place.

@@ -8,8 +8,8 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// byteWidth returns the size of a value of t, or 0 unless its values are plain bytes of a size that Go has a type for.
-func byteWidth(t arrow.DataType) int {
+// ByteWidth returns the size of a value of t, or 0 unless its values are plain bytes of a size that Go has a type for.
+func ByteWidth(t arrow.DataType) int {
 	fixed, ok := t.(arrow.FixedWidthDataType)
 	if !ok || t.ID() == arrow.BOOL || t.ID() == arrow.DICTIONARY {
 		return 0
@@ -22,7 +22,7 @@ func byteWidth(t arrow.DataType) int {
 }
 
 func takeArray(a *mem.Arena, from arrow.Array, s Selection) arrow.Array {
-	switch byteWidth(from.DataType()) {
+	switch ByteWidth(from.DataType()) {
 	case 1:
 		return takeFixed(a, from, s, kernel.Gather[uint8])
 	case 2:

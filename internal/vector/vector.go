@@ -55,7 +55,8 @@ type Taken struct {
 	Selection
 }
 
-// Joined is spelled rows in pieces: each row is its parts with Separator between them.
+// Joined is spelled rows in pieces: each row is its parts with Separator,
+// unless that is 0, between them.
 type Joined struct {
 	Parts     []Vector
 	Separator byte
@@ -115,4 +116,16 @@ func Range(a *mem.Arena, from, to int) Selection {
 		rows[i] = uint32(from + i)
 	}
 	return Selection{Rows: rows, Increasing: true}
+}
+
+// Concatenated returns the text whose every row is its parts, one after another.
+func Concatenated(parts ...Vector) Vector { return Joined{Parts: parts} }
+
+// MapDistinct applies f, which works row by row, to a forced vector. If that
+// repeats rows of a smaller one, f sees each only once; a missing row stays missing.
+func MapDistinct(a *mem.Arena, v Vector, f func(Vector) Vector) Vector {
+	if taken, ok := v.(Taken); ok && taken.From.Len() < v.Len() {
+		return Take(a, f(taken.From), taken.Selection)
+	}
+	return f(v)
 }

@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/input"
+)
+
+// Options say how to read an input.
+type Options struct {
+	format.ReadOptions
+	// Format and Encoding are names, or empty.
+	Format, Encoding string
+}
+
+// An Input is an opened table.
+type Input interface {
+	format.Reader
+	io.Closer
+}
+
+// OpenPath opens a file by name.
+func (c Catalog) OpenPath(run *flow.Run, path string, options Options) (Input, error) {
+	file, err := input.Open(run.Context, path, run.TempDir)
+	if err != nil {
+		return nil, err
+	}
+	return c.Open(run.Context, file, options)
+}
+
+// Open reads the top of a file. The file is closed with the result, or at once on failure.
+func (c Catalog) Open(ctx context.Context, file *input.File, options Options) (Input, error) {
+	in := &fileInput{File: file}
+	err := flow.Guard(func() (err error) {
+		in.Reader, err = c.open(ctx, file, options)
+		return err
+	})
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, in.blame(err)
+	}
+	return in, nil
+}
+
+// claimBytes is how much of a file a format is shown to recognise it by.
+const claimBytes = 4096
+
+func (c Catalog) open(ctx context.Context, file *input.File, options Options) (format.Reader, error) {
+	head, err := file.Peek(claimBytes)
+	if err != nil {
+		return nil, err
+	}
+	f, err := c.forInput(options.Format, file.Name, head)
+	if err != nil {
+		return nil, err
+	}
+	if f.IsText {
+		if err := decodeText(file, head, options.Encoding); err != nil {
+			return nil, err
+		}
+	}
+	return f.Open(ctx, file, options.ReadOptions)
+}
+
+func (c Catalog) forInput(name, path string, head []byte) (format.Format, error) {
+	if name != "" {
+		return c.Named(name)
+	}
+	for _, f := range c {
+		if f.Claims != nil && f.Claims(head) {
+			return f, nil
+		}
+	}
+	if f, ok := c.withExtension(extensionOf(path)); ok {
+		return f, nil
+	}
+	return c[0], nil
+}
+
+// decodeText leaves UTF-8 files as they are, so that they are still read in parallel.
+func decodeText(file *input.File, head []byte, name string) error {
+	var decoder transform.Transformer = transform.Nop
+	if name != "" {
+		encoding, err := htmlindex.Get(name)
+		if err != nil {
+			return fault.Request("%q is not a known encoding: try windows-1252, latin1, utf-16le, shift_jis or gbk", name)
+		}
+		if encoding != unicode.UTF8 {
+			decoder = encoding.NewDecoder()
+		}
+	}
+	if mark := "\uFEFF"; bytes.HasPrefix(head, []byte(mark)) {
+		file.Skip(len(mark))
+		return nil
+	}
+	if decoder == transform.Nop && (len(head) == 0 || head[0] < 0xFE) {
+		return nil
+	}
+	return file.Decode(1, func(r io.Reader) (io.Reader, error) {
+		return transform.NewReader(r, unicode.BOMOverride(decoder)), nil
+	})
+}

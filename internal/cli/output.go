@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"golang.org/x/term"
+
+	"github.com/tenon/tenon"
+)
+
+// output is where the result and the report go.
+type output struct {
+	path string
+	// formatted says that the user asked for a format, and so not for a preview.
+	formatted bool
+	quiet     bool
+}
+
+func (r *request) addOutputFlags() {
+	s := newSection(r.command, "Output")
+	s.value("output,o", "write `FILE`, in the format of its extension (default: CSV on standard output, or a preview on a terminal)",
+		func(path string) error {
+			if r.output.path = path; path == "-" {
+				r.output.path, r.output.formatted = "", true
+			}
+			return nil
+		})
+	s.value("to", "write `FORMAT`, whatever the extension", func(name string) error {
+		r.run, r.output.formatted = append(r.run, tenon.OutputFormat(name)), true
+		return nil
+	})
+	s.value("out-delimiter", "separate CSV cells with `CHAR`, or tab", delimiter(func(d rune) {
+		r.run, r.output.formatted = append(r.run, tenon.OutputDelimiter(d)), true
+	}))
+	s.value("unmatched-left", "save the left rows that match nothing to `FILE`", r.joinValue(tenon.UnmatchedLeft))
+	s.value("unmatched-right", "save the right rows that match nothing to `FILE`", r.joinValue(tenon.UnmatchedRight))
+	s.value("report", "save the report to `FILE`, ending in .json or .html", r.runValue(tenon.ReportFile))
+	s.toggle("quiet,q", "print warnings only, not the summary", func() { r.output.quiet = true })
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+func (r *request) write(ctx context.Context, result *tenon.Table) error {
+	var report *tenon.Report
+	var err error
+	options, finish := r.withProgress()
+	switch {
+	case r.output.path != "":
+		report, err = result.WriteFile(ctx, r.output.path, options...)
+	case isTerminal(os.Stdout) && !r.output.formatted:
+		report, err = result.Show(ctx, afterProgress{finish}, tenon.Layout{}, options...)
+	default:
+		report, err = result.Write(ctx, os.Stdout, options...)
+	}
+	if finish(); err == nil {
+		r.print(report)
+	}
+	return err
+}
+
+func (r *request) print(report *tenon.Report) {
+	if r.output.quiet {
+		fmt.Fprint(os.Stderr, report.WarningLines())
+	} else {
+		fmt.Fprint(os.Stderr, report)
+	}
+}

@@ -1,0 +1,120 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// cells makes the vectors of one batch from a reader's rows.
+type cells struct {
+	*source
+	rows    Rows
+	arena   *mem.Arena
+	speller table.Speller // the one that rows.Spelled speaks for
+	decoded []vector.Vector
+}
+
+func (c *cells) fulfil(want table.Want) (_ vector.Vector, err error) {
+	if want.Speller == nil {
+		return c.converted(want.Columns[0])
+	}
+	verbatim := want.Speller.Verbatim()
+	if verbatim && c.rows.Spelled != nil && want.Speller == c.speller {
+		return c.copied(want), nil
+	}
+	fields, columns := want.Fields(), make([]vector.Vector, len(want.Columns))
+	for i, column := range want.Columns {
+		if verbatim {
+			fields[i].Type = c.stored[column.Index].Type
+			columns[i], err = c.column(column.Index)
+		} else {
+			columns[i], err = c.converted(column)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return vector.Defer(c.arena, columns, func(a *mem.Arena, columns []vector.Vector) (vector.Vector, error) {
+		return want.Speller.Spell(a, fields, columns)
+	}), nil
+}
+
+// copied takes each run of neighbouring columns straight from the input.
+func (c *cells) copied(want table.Want) vector.Vector {
+	var runs []vector.Vector
+	first := want.Columns[0].Index
+	for i, column := range want.Columns {
+		if i+1 == len(want.Columns) {
+			runs = append(runs, c.rows.Spelled(first, column.Index))
+		} else if next := want.Columns[i+1].Index; next != column.Index+1 {
+			runs, first = append(runs, c.rows.Spelled(first, column.Index)), next
+		}
+	}
+	return vector.Joined{Parts: runs, Separator: want.Speller.Separator()}
+}
+
+func (c *cells) column(index int) (_ vector.Vector, err error) {
+	if c.decoded[index] == nil {
+		c.decoded[index], err = c.rows.Column(index)
+	}
+	return c.decoded[index], err
+}
+
+func (c *cells) converted(column table.Column) (vector.Vector, error) {
+	v, err := c.declared(column.Index)
+	from, to := c.described.Schema.Fields[column.Index].Type, column.As.Type
+	if err != nil || arrow.TypeEqual(from, to) {
+		return v, err
+	}
+	return vector.Defer(c.arena, []vector.Vector{v}, func(a *mem.Arena, inputs []vector.Vector) (vector.Vector, error) {
+		converted, err := value.Convert(a, inputs[0], from, to)
+		if err != nil {
+			return nil, fmt.Errorf("%s, column %q: %w", c.described.Name, c.stored[column.Index].Name, err)
+		}
+		return converted, nil
+	}), nil
+}
+
+// declared returns a column with the user's null markers and type applied.
+func (c *cells) declared(index int) (vector.Vector, error) {
+	field := c.stored[index]
+	spec, typed := c.Types[index]
+	marked := len(c.Nulls) > 0 && field.Typing != table.Typed
+	v, err := c.column(index)
+	if err != nil || !typed && !marked {
+		return v, err
+	}
+	if v, err = vector.Force(c.arena, v); err != nil {
+		return nil, err
+	}
+	if marked {
+		v = c.withoutMarkers(vector.ToText(c.arena, v))
+	}
+	if !typed {
+		return v, nil
+	}
+	v, err = spec.Read(c.arena, v, field.Type)
+	if bad, ok := errors.AsType[*value.CellError](err); ok {
+		err = fmt.Errorf("%s, column %q: %w; mend the cell, name it with --null, or change --type", c.rows.Locate(bad.Row), field.Name, err)
+	}
+	return v, err
+}
+
+func (c *cells) withoutMarkers(text vector.Text) vector.Text {
+	text.Spans = mem.Copy(c.arena, text.Spans)
+	for row := range text.Spans {
+		if slices.Contains(c.Nulls, mem.Borrow(text.At(row))) {
+			text.Spans[row] = kernel.Missing
+		}
+	}
+	return text
+}

@@ -1,0 +1,69 @@
+package hashindex
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/key"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// A direct table has an entry for every number from the least key to the greatest.
+type direct struct {
+	keys    key.Keys
+	least   uint64
+	entries []uint32 // one more than a row; 0 for none
+}
+
+// newDirect returns nil unless the table would be small, or no larger than a hashed one.
+func newDirect(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
+	if len(keys.Columns) > 1 || !keys.Columns[0].IsExact() || run.Switches.Collide {
+		return nil
+	}
+	limit := min(uint64(4*keys.Rows+1<<16), math.MaxInt32)
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	for row, word := range keys.Columns[0].Words {
+		if keys.State == nil || keys.State[row] == equality.Present {
+			least, greatest = min(least, int64(word)), max(greatest, int64(word))
+			if uint64(greatest-least) >= limit {
+				return nil
+			}
+		}
+	}
+	return &direct{keys, uint64(least), mem.Table[uint32](pool, int(uint64(greatest-least)+1))}
+}
+
+func (t *direct) locate(slots []uint32, words []uint64) {
+	least, slots := t.least, slots[:len(words)]
+	for i, word := range words {
+		slots[i] = uint32(min(word-least, math.MaxUint32))
+	}
+}
+
+func (t *direct) insert(s *scratch, first, n int, repeat func(row, earlier uint32)) {
+	t.locate(s.slots, t.keys.Columns[0].Words[first:first+n])
+	for i, slot := range s.slots[:n] {
+		if i%kernel.PrefetchBatch == 0 {
+			kernel.PrefetchRows(mem.Bytes(t.entries), 4, s.slots[i:n])
+		}
+		row := uint32(first + i)
+		if t.keys.State != nil && t.keys.State[row] != equality.Present {
+			continue
+		}
+		entry := &t.entries[slot]
+		if atomic.LoadUint32(entry) != 0 || !atomic.CompareAndSwapUint32(entry, 0, row+1) {
+			repeat(row, atomic.LoadUint32(entry)-1)
+		}
+	}
+}
+
+func (t *direct) find(_ *scratch, keys key.Keys, first int, rows []uint32) {
+	t.locate(rows, keys.Columns[0].Words[first:first+len(rows)])
+	kernel.Gather32(rows, t.entries, rows, 0)
+	for i := range rows {
+		rows[i]--
+	}
+}

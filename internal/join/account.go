@@ -1,0 +1,155 @@
+package join
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
+)
+
+// An account gathers what the report says.
+type account struct {
+	*execution
+	sides              [2]sideAccount
+	written            atomic.Int64
+	leftMatched, pairs atomic.Int64
+	rightMatched       int64
+	groupPairs         int64 // pairs counted by group, which then stand for pairs
+	// stoppedEarly says that right rows which would have matched were never looked at.
+	stoppedEarly bool
+	// steps says in words what was done.
+	steps []string
+	findings
+}
+
+type sideAccount struct {
+	rows, missing, unreadable atomic.Int64
+	firstUnreadable           atomic.Pointer[example]
+}
+
+type example struct {
+	task int64
+	text string
+}
+
+func (c *account) open(e *execution) {
+	c.execution = e
+	c.findings.open(e)
+}
+
+// counting counts the rows that pass through feed.
+func (c *account) counting(feed feed) feed {
+	return func(consume rowConsumer) error {
+		return feed(func(w *flow.Worker, a *mem.Arena, r *rows) error {
+			c.count(w, a, r)
+			return consume(w, a, r)
+		})
+	}
+}
+
+func (c *account) count(w *flow.Worker, a *mem.Arena, r *rows) {
+	side := &c.sides[r.which]
+	side.rows.Add(int64(r.Rows))
+	side.missing.Add(int64(r.keys.Count(equality.Missing)))
+	row := slices.Index(r.keys.State, equality.Unreadable)
+	if row < 0 {
+		return
+	}
+	side.unreadable.Add(int64(r.keys.Count(equality.Unreadable)))
+	for first := side.firstUnreadable.Load(); first == nil || first.task > w.Task(); first = side.firstUnreadable.Load() {
+		side.firstUnreadable.CompareAndSwap(first, &example{w.Task(), r.name(a, uint32(row))})
+	}
+}
+
+func (c *account) skipped(side table.Side, rows, missing int64) {
+	c.sides[side].rows.Add(rows)
+	c.sides[side].missing.Add(missing)
+}
+
+func (c *account) paired(leftRows, pairs int) {
+	c.leftMatched.Add(int64(leftRows))
+	c.pairs.Add(int64(pairs))
+}
+
+func (c *account) report() report.Report {
+	r := report.Report{
+		Operation: c.plan.Kind.String() + " join",
+		Rows:      c.written.Load(),
+		Left:      c.side(table.Left, c.leftMatched.Load()),
+		Right:     c.side(table.Right, c.rightMatched),
+		Warnings:  []string{},
+	}
+	pairs := max(c.pairs.Load(), c.groupPairs)
+	many := func(matched int64) string {
+		if pairs > matched {
+			return "m"
+		}
+		return "1"
+	}
+	r.Relationship = many(r.Right.Matched) + ":" + many(r.Left.Matched)
+	for _, side := range table.Sides {
+		r.Warnings = append(r.Warnings, c.inputs[side].Notes().Warnings...)
+		if n := c.sides[side].unreadable.Load(); n > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s of the %s side matched nothing because the key does not read as %s, such as %s: --null names a marker for missing values, --type a format",
+				report.Rows(n), side, c.typesRead(side), c.sides[side].firstUnreadable.Load().text))
+		}
+	}
+	r.Warnings = append(r.Warnings, c.plan.Warnings...)
+	if r.Method = c.method(); c.condition != nil {
+		r.Warnings = append(r.Warnings, c.condition.Warnings()...)
+	}
+	r.Right.AtLeast = c.stoppedEarly && r.Right.Unmatched > 0 && r.Left.Matched > 0
+	c.findings.conclude(&r)
+	return r
+}
+
+func (c *account) did(step string) {
+	if !slices.Contains(c.steps, step) {
+		c.steps = append(c.steps, step)
+	}
+}
+
+func (c *account) method() []string {
+	if c.condition != nil {
+		c.did(c.condition.Method())
+	}
+	return c.steps
+}
+
+func (c *account) side(which table.Side, matched int64) report.Side {
+	s := &c.sides[which]
+	return report.Side{
+		Name: c.plan.Inputs[which].Name, Rows: s.rows.Load(), Matched: matched, Unmatched: s.rows.Load() - matched,
+		MissingKeys: s.missing.Load(), UnreadableKeys: s.unreadable.Load(), EmptyRows: c.inputs[which].Notes().EmptyRows,
+	}
+}
+
+// typesRead names the types that a side's text keys are read as.
+func (c *account) typesRead(side table.Side) (names string) {
+	for _, k := range c.plan.Keys {
+		if k.Reader(side).ReadsText() {
+			if names != "" {
+				names += " or "
+			}
+			names += value.Describe(k.Fields[side.Other()].Type)
+		}
+	}
+	if names == "" {
+		return "the other side's type"
+	}
+	return names
+}
+
+// name says which row this is, for a message.
+func (r *rows) name(a *mem.Arena, row uint32) string {
+	if len(r.plan.Keys) == 0 {
+		return r.Locate(int(row)).String()
+	}
+	return fmt.Sprintf("%s (%s)", report.Key(r.labels(a, []uint32{row})[0]), r.Locate(int(row)))
+}

@@ -1,0 +1,174 @@
+package join
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/hint"
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+const (
+	// Hints are exact up to this many stray left rows and right keys, and sampled beyond.
+	sampledStrays = 4096
+	sampledKeys   = 32768
+	// worstKeys is how many repeated keys are kept.
+	worstKeys = 10
+)
+
+// findings are the parts of the report that take more than counting.
+type findings struct {
+	e *execution
+	// isText marks the key columns that compare text with text, the only ones that hints are about.
+	isText []bool
+	// strays samples, by side and worker, the rows whose key the other side lacks.
+	strays     [2][]straySample
+	rightKeys  []hint.Sample
+	manyToMany []report.Duplicate
+	duplicates []report.Duplicate
+	spread     [65]int64 // left rows, by the bit length of one less than their matches
+}
+
+func (f *findings) open(e *execution) {
+	f.e = e
+	for i := range e.plan.Keys {
+		f.isText = append(f.isText, e.sides[table.Left].isSpelledByKeys(i))
+	}
+	for _, side := range table.Sides {
+		f.strays[side] = make([]straySample, e.run.Threads)
+		for i := range f.strays[side] {
+			f.strays[side][i] = straySample{active: slices.Contains(f.isText, true), stride: 1, limit: [2]int{sampledStrays, sampledKeys}[side]}
+		}
+	}
+}
+
+// A straySample keeps every stride-th key offered, and doubles the stride whenever it is full.
+type straySample struct {
+	active       bool
+	limit        int
+	stride, skip int
+	keys         hint.Sample
+}
+
+func (s *straySample) offer(a *mem.Arena, r *rows, groups []uint32) {
+	if !s.active {
+		return
+	}
+	strays := mem.Make[uint32](a, len(groups))
+	strays = strays[:kernel.Absent(strays, groups)]
+	for s.keys.Len()+(len(strays)-s.skip)/s.stride > s.limit {
+		s.keys.Halve()
+		s.stride *= 2
+	}
+	picked := strays[:0]
+	for ; s.skip < len(strays); s.skip += s.stride {
+		if row := strays[s.skip]; r.keys.State == nil || r.keys.State[row] == equality.Present {
+			picked = append(picked, row)
+		}
+	}
+	s.skip -= len(strays)
+	if s.keys.Weight = float64(s.stride); len(picked) > 0 {
+		s.keys.Add(r.keyTexts(a, picked))
+	}
+}
+
+// study takes what it needs from the held right rows before they go.
+func (f *findings) study(t *tally) {
+	a := mem.NewArena(t.pool)
+	if len(f.e.plan.Keys) == 0 {
+		return
+	}
+	if t.byGroup && !f.e.plan.Kind.Filters() {
+		f.manyToMany = worst(f.manyToMany, t.duplicates(a, worstKeys, func(left, right int64) bool { return left > 1 && right > 1 }))
+	}
+	if f.e.Detailed {
+		f.duplicates = worst(f.duplicates, t.duplicates(a, worstKeys, func(_, _ int64) bool { return true }))
+		for group, hits := range t.hits {
+			f.spread[bits.Len(uint(t.index.Size(uint32(group))-1))] += int64(hits)
+		}
+	}
+	if slices.ContainsFunc(f.strays[table.Left], func(s straySample) bool { return s.keys.Len() > 0 }) {
+		f.sampleRight(a, t)
+	}
+}
+
+func worst(some, more []report.Duplicate) []report.Duplicate {
+	all := append(some, more...)
+	slices.SortStableFunc(all, func(a, b report.Duplicate) int { return int(max(-1, min(1, b.Pairs()-a.Pairs()))) })
+	return all[:min(len(all), worstKeys)]
+}
+
+// sampleRight samples the matched and the unmatched right keys apart: near misses are mostly among the second, which may be few.
+func (f *findings) sampleRight(a *mem.Arena, t *tally) {
+	groups := t.index.Groups()
+	unmatched := int(int64(t.right.Rows) - t.matched.count())
+	if !t.index.IsUnique() {
+		unmatched = min(unmatched, groups)
+	}
+	var picked []uint32
+	add := func(weight int) {
+		sample := hint.Sample{Weight: float64(weight)}
+		sample.Add(t.right.keyTexts(a, picked))
+		f.rightKeys, picked = append(f.rightKeys, sample), picked[:0]
+	}
+	stride := (groups + sampledKeys - 1) / sampledKeys
+	for group := 0; group < groups; group += stride {
+		if row := t.index.First(uint32(group)); t.matched.has(row) {
+			picked = append(picked, row)
+		}
+	}
+	add(stride)
+	stride = max(1, (unmatched+sampledKeys-1)/sampledKeys)
+	for group := 0; group < groups; group += stride {
+		if row := t.index.First(uint32(group)); !t.matched.has(row) && t.index.GroupOf(row) != vector.NoRow {
+			picked = append(picked, row)
+		}
+	}
+	add(stride)
+}
+
+func (f *findings) conclude(r *report.Report) {
+	samples := [2][]hint.Sample{nil, f.rightKeys}
+	for _, side := range table.Sides {
+		for _, s := range f.strays[side] {
+			samples[side] = append(samples[side], s.keys)
+		}
+	}
+	evidence := hint.Evidence{
+		IsText: f.isText, Left: samples[table.Left], Right: samples[table.Right], Unmatched: r.Left.Unmatched - r.Left.MissingKeys,
+		Applied: f.e.plan.Equality.Normalize, ManyToMany: f.manyToMany,
+	}
+	for _, k := range f.e.plan.Keys {
+		evidence.Columns = append(evidence.Columns, [2]string{k.Fields[table.Left].Name, k.Fields[table.Right].Name})
+	}
+	r.Hints = hint.Find(evidence)
+	if len(f.manyToMany) > 0 {
+		d := f.manyToMany[0]
+		r.Warnings = append(r.Warnings, fmt.Sprintf(
+			"many-to-many: the key %s is on %s left and %s right rows, which make %s; add a key, keep one match with --match first, or forbid this with --expect m:1",
+			report.Key(d.Key), report.Number(d.Left), report.Number(d.Right), report.Rows(d.Pairs())))
+	}
+	if f.e.Detailed {
+		r.Details = &report.Details{KeyColumns: evidence.Columns, Duplicates: f.duplicates, Spread: f.buckets(r.Left.Rows)}
+	}
+}
+
+func (f *findings) buckets(leftRows int64) []report.Bucket {
+	if len(f.e.plan.Keys) == 0 {
+		return nil
+	}
+	buckets := []report.Bucket{{Rows: leftRows}}
+	for length, rows := range f.spread {
+		if rows > 0 {
+			buckets = append(buckets, report.Bucket{From: 1<<length/2 + 1, To: 1 << length, Rows: rows})
+			buckets[0].Rows -= rows
+		}
+	}
+	return buckets
+}

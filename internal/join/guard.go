@@ -1,0 +1,140 @@
+package join
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// examples is how many offending keys a failed expectation names.
+const examples = 3
+
+// A guard stops the join at the first batch that breaks an expectation, since
+// the broken one may be about to write a great many rows.
+type guard struct {
+	*execution
+	places places
+	// suitors has, for each right row, the place of a left row that matched it.
+	suitors []uint64
+}
+
+func (g *guard) seesPairs() bool { return g.plan.Guards.AtMostOne != [2]bool{} }
+
+// namesRightRows reports that a message may have to say where a right row came from.
+func (g *guard) namesRightRows() bool {
+	return g.seesPairs() || g.plan.Guards.AllMatch[table.Right]
+}
+
+func (g *guard) watch(pool *mem.Pool, rightRows int) {
+	if g.plan.Guards.AtMostOne[table.Left] {
+		g.suitors = mem.Table[uint64](pool, rightRows)
+	}
+}
+
+// checking returns emit behind a check of the pairs of one left batch.
+func (g *guard) checking(a *mem.Arena, left, right *rows, emit func(match.Pairs) error) func(match.Pairs) error {
+	if !g.seesPairs() {
+		return emit
+	}
+	check := pairCheck{guard: g, a: a, left: left, right: right, lastLeft: vector.NoRow, named: map[string]bool{}}
+	if g.suitors != nil {
+		check.leftPlaces = mem.Make[packedPlace](a, left.Rows)
+		g.places.packAll(check.leftPlaces, left.Locate)
+	}
+	return func(pairs match.Pairs) error {
+		for i, rightRow := range pairs.Right {
+			leftRow := uint32(i)
+			if pairs.Left != nil {
+				leftRow = pairs.Left[i]
+			}
+			if rightRow != vector.NoRow && len(check.faults) < examples {
+				check.pair(leftRow, rightRow)
+			}
+		}
+		if len(check.faults) > 0 {
+			return g.failure("expected "+g.relationship()+", but", check.faults)
+		}
+		return emit(pairs)
+	}
+}
+
+type pairCheck struct {
+	*guard
+	a                   *mem.Arena
+	left, right         *rows
+	leftPlaces          []packedPlace
+	lastLeft, lastRight uint32
+	faults              []string
+	named               map[string]bool
+}
+
+func (c *pairCheck) pair(left, right uint32) {
+	if c.plan.Guards.AtMostOne[table.Right] && left == c.lastLeft {
+		c.note(c.left, left, c.right.Locate(int(c.lastRight)), c.right.Locate(int(right)))
+	}
+	c.lastLeft, c.lastRight = left, right
+	if c.suitors != nil && !atomic.CompareAndSwapUint64(&c.suitors[right], 0, uint64(c.leftPlaces[left])) {
+		one, other := packedPlace(atomic.LoadUint64(&c.suitors[right])), c.leftPlaces[left]
+		c.note(c.right, right, c.places.unpack(min(one, other)), c.places.unpack(max(one, other)))
+	}
+}
+
+func (c *pairCheck) note(r *rows, row uint32, first, second table.Place) {
+	name := r.name(c.a, row)
+	if key, _, _ := strings.Cut(name, " ("+r.Locate(int(row)).String()); !c.named[key] {
+		c.named[key] = true
+		c.faults = append(c.faults, fmt.Sprintf("%s matches more than one %s row: %s and %s", name, r.which.Other(), first, second))
+	}
+}
+
+func (g *guard) relationship() string {
+	letter := map[bool]string{true: "1", false: "m"}
+	return letter[g.plan.Guards.AtMostOne[table.Left]] + ":" + letter[g.plan.Guards.AtMostOne[table.Right]]
+}
+
+func (g *guard) failure(expectation string, faults []string) error {
+	return fault.Expectation("%s\n  %s", expectation, strings.Join(faults, "\n  "))
+}
+
+func (g *guard) unmatched(a *mem.Arena, r *rows, unmatched []uint32) error {
+	var faults []string
+	for _, row := range unmatched[:min(len(unmatched), examples)] {
+		faults = append(faults, r.name(a, row)+" matches nothing")
+	}
+	return g.failure(fmt.Sprintf("expected every %s row to match, but", r.which), faults)
+}
+
+// counting checks the number of rows written so far, the last of which come from the given rows of r.
+func (g *guard) counting(a *mem.Arena, written int64, r *rows, origins []uint32) error {
+	limit := g.plan.Guards.MaxRows
+	if limit == nil || written <= *limit || len(origins) == 0 {
+		return nil
+	}
+	over := origins[max(0, int64(len(origins))-(written-*limit))]
+	return fault.Expectation("expected at most %s, but the result has more: it passes that at %s", report.Rows(*limit), r.name(a, over))
+}
+
+// readable fails if text keys are read as the other side's type and not one of them reads.
+func (g *guard) readable(side table.Side) error {
+	counts := &g.account.sides[side]
+	if n := counts.unreadable.Load(); n == 0 || n < counts.rows.Load()-counts.missing.Load() {
+		return nil
+	}
+	e := &fault.ColumnError{Kind: fault.ErrWrongColumnType, Table: g.plan.Inputs[side].Name}
+	for _, k := range g.plan.Keys {
+		if own, other := k.Fields[side], k.Fields[side.Other()]; k.Reader(side).ReadsText() {
+			e.Columns = append(e.Columns, own.Name, other.Name)
+			e.Message += fmt.Sprintf("%q in %s is text and %q in %s is %s; ", own.Name, e.Table, other.Name, g.plan.Inputs[side.Other()].Name, value.Describe(other.Type))
+		}
+	}
+	e.Message += fmt.Sprintf("no key of %s reads as the other side's type, such as %s: check the keys, or say how to compare them with --type", e.Table, counts.firstUnreadable.Load().text)
+	return e
+}

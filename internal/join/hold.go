@@ -1,0 +1,123 @@
+package join
+
+import (
+	"errors"
+	"math"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/key"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// maxHeldRows keeps row numbers, and one more than them, below NoRow.
+const maxHeldRows = math.MaxInt32
+
+// A holder collects the batches of a side into one.
+type holder struct {
+	*side
+	count   int
+	keys    *key.Store
+	vectors []vector.Store // nil where a vector is not needed again
+	terms   []vector.Store
+	places  *mem.Region[packedPlace] // nil unless a guard may have to name a row
+}
+
+// hold returns all the rows of feed as one batch, which lasts as long as pool.
+func (s *side) hold(pool *mem.Pool, feed feed) (*rows, error) {
+	h, err := s.newHolder(pool)
+	if err != nil {
+		return nil, err
+	}
+	if err := feed(h.add); err != nil {
+		return nil, err
+	}
+	return h.rows()
+}
+
+func (s *side) newHolder(pool *mem.Pool) (*holder, error) {
+	h := &holder{side: s, keys: key.NewStore(pool), vectors: make([]vector.Store, len(s.wants))}
+	for i, want := range s.wants {
+		switch {
+		case want.Speller != nil:
+			blank, err := want.Blank(mem.NewArena(pool))
+			if err != nil {
+				return nil, err
+			}
+			h.vectors[i] = vector.NewTextStore(pool, blank)
+		case i >= s.payloadFrom, i < len(s.plan.Keys) && !s.isSpelledByKeys(i) && s.which == table.Right:
+			h.vectors[i] = vector.NewStore(pool, want.Columns[0].As.Type)
+		}
+	}
+	if s.condition != nil && s.which == table.Right {
+		for _, t := range s.condition.Terms(s.which) {
+			h.terms = append(h.terms, vector.NewStore(pool, t))
+		}
+	}
+	if s.which == table.Right && s.guard.namesRightRows() {
+		h.places = mem.NewRegion[packedPlace](pool)
+	}
+	return h, nil
+}
+
+func (h *holder) add(w *flow.Worker, a *mem.Arena, r *rows) error {
+	// Only claiming the rows happens in turn; the copying does not.
+	var first int
+	err := w.InTurn(r.More, func() error {
+		if first, h.count = h.count, h.count+r.Rows; h.count > maxHeldRows {
+			return errors.New(h.source.Describe().Name + " has over 2 billion rows to hold in memory: lower --memory so that it spills")
+		}
+		return nil
+	})
+	if err != nil || r.Rows == 0 {
+		return err
+	}
+	h.keys.Put(a, first, r.keys)
+	if h.places != nil {
+		h.places.Fill(first, r.Rows, func(places []packedPlace) { h.guard.places.packAll(places, r.Locate) })
+	}
+	return errors.Join(put(w, h.vectors, first, r.Vectors), put(w, h.terms, first, r.terms))
+}
+
+func put(w *flow.Worker, stores []vector.Store, first int, vectors []vector.Vector) error {
+	a := w.Arena()
+	defer w.Release(a)
+	for i, store := range stores {
+		if store != nil {
+			v, err := vector.Force(a, vectors[i])
+			if err != nil {
+				return err
+			}
+			store.Put(a, first, v)
+			a.Reset()
+		}
+	}
+	return nil
+}
+
+func (h *holder) rows() (_ *rows, err error) {
+	r := &rows{side: h.side, Batch: table.Batch{Rows: h.count}, keys: h.keys.Keys(h.count)}
+	r.Locate = func(row int) table.Place { return table.Place{Name: h.source.Describe().Name, Line: int64(row) + 1} }
+	if h.places != nil {
+		places := h.places.First(h.count)
+		r.Locate = func(row int) table.Place { return h.guard.places.unpack(places[row]) }
+	}
+	if r.Vectors, err = collect(h.vectors, h.count); err != nil {
+		return nil, err
+	}
+	r.terms, err = collect(h.terms, h.count)
+	return r, err
+}
+
+func collect(stores []vector.Store, rows int) (vectors []vector.Vector, err error) {
+	vectors = make([]vector.Vector, len(stores))
+	for i, store := range stores {
+		if store == nil {
+			vectors[i] = vector.Nulls(rows)
+		} else if vectors[i], err = store.Vector(rows); err != nil {
+			return nil, err
+		}
+	}
+	return vectors, nil
+}

@@ -1,0 +1,148 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/key"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// A side reads one input.
+type side struct {
+	*execution
+	which  table.Side
+	source table.Source
+	// wants has the key columns, then the condition's, then the payload.
+	wants       []table.Want
+	payloadFrom int
+}
+
+func (e *execution) newSide(which table.Side) *side {
+	s := &side{execution: e, which: which, source: e.inputs[which]}
+	for _, k := range e.plan.Keys {
+		s.wants = append(s.wants, table.Values(k.Columns[which], k.Fields[which]))
+	}
+	if e.condition != nil {
+		for _, column := range e.condition.Columns(which) {
+			s.wants = append(s.wants, table.Values(column.Index, column.As))
+		}
+	}
+	s.payloadFrom = len(s.wants)
+	if s.wants = append(s.wants, e.layout.payload[which]...); usesRowNumber(s.wants) {
+		s.source = numbered{s.source}
+	}
+	return s
+}
+
+// keysOnly returns the side without its payload.
+func (s *side) keysOnly() *side {
+	bare := *s
+	bare.wants = s.wants[:s.payloadFrom]
+	return &bare
+}
+
+// rows are some rows of one side, ready to be matched.
+type rows struct {
+	table.Batch // its Vectors answer the side's wants
+	*side
+	keys  key.Keys
+	terms []vector.Vector
+}
+
+func (r *rows) payload() []vector.Vector { return r.Vectors[r.payloadFrom:] }
+
+// A feed calls consume with every batch of a side, and an arena that lasts as long as the batch.
+type feed func(consume rowConsumer) error
+
+type rowConsumer func(w *flow.Worker, a *mem.Arena, r *rows) error
+
+func (s *side) feed(scan table.Scan) feed {
+	scan.Wants = s.wants
+	return func(consume rowConsumer) error { return s.source.Scan(s.run, scan, s.preparing(consume)) }
+}
+
+func (s *side) preparing(consume rowConsumer) table.Consumer {
+	return func(w *flow.Worker, batch table.Batch) error {
+		a := w.Arena()
+		defer w.Release(a)
+		r, err := s.prepare(a, batch)
+		if err != nil {
+			return err
+		}
+		return consume(w, a, r)
+	}
+}
+
+func (s *side) prepare(a *mem.Arena, batch table.Batch) (*rows, error) {
+	values, err := vector.ForceAll(a, batch.Vectors[:s.payloadFrom])
+	if err != nil {
+		return nil, err
+	}
+	batch.Vectors = slices.Concat(values, batch.Vectors[s.payloadFrom:])
+	r := &rows{Batch: batch, side: s}
+	keys := key.NewBuilder(a, batch.Rows, s.plan.NullsEqual)
+	for i, k := range s.plan.Keys {
+		keys.Read(k.Reader(s.which), k.Rule.IsText, values[i])
+	}
+	if s.condition != nil {
+		batch.Vectors = values[len(s.plan.Keys):]
+		prepared, err := s.condition.Prepare(a, s.which, batch)
+		if err != nil {
+			return nil, err
+		}
+		keys.StopEquatingNulls()
+		for _, k := range prepared.Keys {
+			keys.Add(k.Keys, k.IsText)
+		}
+		r.terms = prepared.Terms
+	}
+	r.keys = keys.Keys
+	return r, nil
+}
+
+// take returns some of the rows.
+func (r *rows) take(a *mem.Arena, picked vector.Selection) *rows {
+	taken := *r
+	taken.Rows, taken.Vectors = picked.Len(), vector.TakeAll(a, r.Vectors, picked)
+	taken.keys, taken.terms = r.keys.Take(a, picked.Rows), vector.TakeAll(a, r.terms, picked)
+	taken.Locate = func(row int) table.Place { return r.Locate(int(picked.Rows[row])) }
+	return &taken
+}
+
+// isSpelledByKeys reports that a key column can be printed from its words, so its values need not be held.
+func (s *side) isSpelledByKeys(column int) bool {
+	k := s.plan.Keys[column]
+	return k.Rule.IsText && value.Family(k.Fields[table.Left].Type) == value.Text && value.Family(k.Fields[table.Right].Type) == value.Text
+}
+
+// keyTexts returns the key columns of some rows as text, for people to read.
+func (r *rows) keyTexts(a *mem.Arena, picked []uint32) []vector.Text {
+	texts := make([]vector.Text, len(r.plan.Keys))
+	keys, textColumns := r.keys.Take(a, picked), 0
+	for i, k := range r.plan.Keys {
+		if r.isSpelledByKeys(i) {
+			texts[i] = keys.Text(a, textColumns)
+		} else {
+			texts[i] = value.Format(a, vector.Take(a, r.Vectors[i], vector.Selection{Rows: picked}), k.Fields[r.which].Type)
+		}
+		if k.Rule.IsText {
+			textColumns++
+		}
+	}
+	return texts
+}
+
+// labels returns the keys of some rows.
+func (r *rows) labels(a *mem.Arena, picked []uint32) [][]string {
+	labels := make([][]string, len(picked))
+	for _, text := range r.keyTexts(a, picked) {
+		for i := range labels {
+			labels[i] = append(labels[i], string(text.At(i)))
+		}
+	}
+	return labels
+}

@@ -1,0 +1,157 @@
+// Package plan checks a request against the schemas of two tables, once, and
+// fixes how keys compare, which columns come out, and every error that needs no rows.
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/columns"
+	"github.com/tenon/tenon/internal/condition"
+	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/table"
+)
+
+// A Request is a join as the user asked for it. Arrays of two are indexed by table.Side.
+type Request struct {
+	Kind       Kind
+	On         []KeyList
+	Where      condition.Request
+	Equality   equality.Options
+	NullsEqual bool
+	Pick       match.Pick
+	Shape      Shape
+	Guards     Guards
+}
+
+// A KeyList gives key pairs once the tables are known.
+type KeyList func(left, right columns.Scope) ([]columns.Pair, error)
+
+// Guards are what the user expects of the result.
+type Guards struct {
+	// AtMostOne says that no row of the other side may match two rows of this one.
+	AtMostOne [2]bool
+	// AllMatch says that every row of this side must match.
+	AllMatch [2]bool
+	// MaxRows, if set, limits the result.
+	MaxRows *int64
+}
+
+// A Plan is a request that fits its tables.
+type Plan struct {
+	Request
+	Inputs [2]table.Description
+	Keys   []Key
+	// Condition is nil for a join on keys alone.
+	Condition *condition.Compiled
+	// Schema describes the result, and Origins says where each of its columns comes from.
+	Schema   table.Schema
+	Origins  []Origin
+	Warnings []string
+}
+
+// A Key is a pair of columns that must be equal.
+type Key struct {
+	// Columns are indexes, or columns.RowNumber.
+	Columns [2]int
+	Fields  [2]table.Field
+	Rule    equality.Rule
+}
+
+// Reader returns what reads one side of the key.
+func (k Key) Reader(side table.Side) equality.Reader {
+	return [2]equality.Reader{k.Rule.Left, k.Rule.Right}[side]
+}
+
+// New checks request against two tables.
+func New(request Request, left, right table.Description) (*Plan, error) {
+	p := &Plan{Request: request, Inputs: [2]table.Description{left, right}}
+	if err := p.resolveKeys(); err != nil {
+		return nil, err
+	}
+	if err := p.resolveCondition(); err != nil {
+		return nil, err
+	}
+	if err := p.shape(); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Scope returns where the names of one side are looked up.
+func (p *Plan) Scope(side table.Side) columns.Scope {
+	return columns.ScopeOf(p.Inputs[side], p.Equality.Strict)
+}
+
+// Field describes the input column that a cell comes from.
+func (p *Plan) Field(cell Cell) table.Field {
+	if cell.Index == columns.RowNumber {
+		return table.Field{Field: arrow.Field{Name: "@id", Type: arrow.PrimitiveTypes.Int64}}
+	}
+	return p.Inputs[cell.From].Schema.Fields[cell.Index]
+}
+
+func (p *Plan) warn(message string) { p.Warnings = append(p.Warnings, message) }
+
+func (p *Plan) resolveKeys() error {
+	for _, list := range p.On {
+		pairs, err := list(p.Scope(table.Left), p.Scope(table.Right))
+		if err != nil {
+			return err
+		}
+		for _, pair := range pairs {
+			key, err := p.resolveKey(pair)
+			if err != nil {
+				return err
+			}
+			p.Keys = append(p.Keys, key)
+		}
+	}
+	return nil
+}
+
+func (p *Plan) resolveKey(pair columns.Pair) (key Key, err error) {
+	var operands [2]equality.Operand
+	for _, side := range table.Sides {
+		if key.Columns[side], err = p.Scope(side).Find(pair[side]); err != nil {
+			return key, err
+		}
+		key.Fields[side] = p.Field(Cell{From(side), key.Columns[side]})
+		operands[side] = equality.Operand{Table: p.Inputs[side].Name, Field: key.Fields[side]}
+	}
+	key.Rule, err = equality.NewRule(operands[table.Left], operands[table.Right], p.Equality)
+	return key, err
+}
+
+func (p *Plan) resolveCondition() (err error) {
+	p.Condition, err = condition.Compile(p.Where, p.Inputs, p.Equality)
+	switch {
+	case err != nil:
+		return err
+	case p.Condition == nil && len(p.Keys) == 0 && p.Kind != Cross:
+		return p.noCondition()
+	case p.Condition != nil && p.Condition.Ranks && p.Pick != match.All:
+		return fault.Request("--match, --asof and --nearest each pick among a row's candidates: use one of them")
+	}
+	return nil
+}
+
+func (p *Plan) noCondition() error {
+	var shared, flags []string
+	for _, name := range p.Inputs[table.Left].Schema.Names() {
+		if len(shared) < 4 && p.Scope(table.Right).Has(name) {
+			shared, flags = append(shared, name), append(flags, "--on "+columns.ShellWord(columns.Spell(name)))
+		}
+	}
+	advice := "they share no column name, so pair two with --on LEFT=RIGHT"
+	if len(shared) > 0 {
+		advice = "try " + strings.Join(flags, " or ")
+	}
+	return &fault.ColumnError{Kind: fault.ErrColumnDoesNotExist, Suggestions: shared, Message: fmt.Sprintf(
+		"no key or condition to join %s and %s on: %s (tenon explain ranks likely keys; --how cross pairs every row with every row)",
+		p.Inputs[table.Left].Name, p.Inputs[table.Right].Name, advice)}
+}

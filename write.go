@@ -1,0 +1,44 @@
+package tenon
+
+import (
+	"context"
+	"io"
+
+	"github.com/tenon/tenon/internal/table"
+)
+
+// WriteFile writes the table to a file, in the format that its extension says.
+// The file appears whole or not at all, and one that it replaces survives a failure.
+func (t *Table) WriteFile(ctx context.Context, path string, options ...RunOption) (*Report, error) {
+	return t.execute(ctx, options, func(s *session, source table.Source) error {
+		write, err := s.fileWriter(path, s.outputFormat)
+		if err != nil {
+			return err
+		}
+		return write(source)
+	})
+}
+
+// Write writes the table to w, as CSV unless [OutputFormat] says otherwise. After an error, w may hold part of it.
+func (t *Table) Write(ctx context.Context, w io.Writer, options ...RunOption) (*Report, error) {
+	return t.execute(ctx, options, func(s *session, source table.Source) error {
+		f, err := s.formats.ForOutput(s.outputFormat, "")
+		if err != nil {
+			return err
+		}
+		return f.Write(s.run, w, source, s.write)
+	})
+}
+
+// fileWriter starts a file and returns the function that writes a table to it.
+func (s *session) fileWriter(path, formatName string) (func(table.Source) error, error) {
+	f, err := s.formats.ForOutput(formatName, path)
+	if err != nil {
+		return nil, err
+	}
+	out, err := s.create(path)
+	if err != nil {
+		return nil, err
+	}
+	return func(source table.Source) error { return f.Write(s.run, out, source, s.write) }, nil
+}
