@@ -34,7 +34,7 @@ func index(a *mem.Arena, v Values, limit int) (Values, bool) {
 		places[i] = i
 	}
 	used := mem.Make[uint32](a, len(places))
-	used = used[:kernel.Found(used, mem.Make[uint32](a, len(places)), places, 0)]
+	used = used[:kernel.Found(used, mem.Make[uint32](a, len(places)), places)]
 	entries, ok := index(a, v.Dictionary.Take(a, used), limit)
 	if !ok && len(used) <= limit {
 		entries, ok = distinct(a, entries, limit)

@@ -93,7 +93,7 @@ func takenValues(a *mem.Arena, node *schema.Node, v vector.Taken) (values column
 	}
 	present = allOrSome(presentRows(a, values.Indexes))
 	found := mem.Make[uint32](a, v.Len())
-	values.Indexes = found[:kernel.Found(mem.Make[uint32](a, v.Len()), found, values.Indexes, 0)]
+	values.Indexes = found[:kernel.Found(mem.Make[uint32](a, v.Len()), found, values.Indexes)]
 	return values, present, err
 }
 
