@@ -63,6 +63,9 @@ func NoHeader(names ...string) ReadOption {
 	}
 }
 
+// Sheet names the sheet of a workbook to read. The default is the first.
+func Sheet(name string) ReadOption { return func(s *readSettings) { s.Sheet = name } }
+
 // Nulls names texts, such as "NA", that stand for a missing value in untyped columns. CSV output keeps them as they came.
 func Nulls(markers ...string) ReadOption {
 	markers = slices.Clone(markers)

@@ -21,6 +21,7 @@ type runSettings struct {
 	write        format.WriteOptions
 	progress     func(done, total int64)
 	reportPaths  []string
+	overwrite    bool
 	detailed     bool
 	err          error
 }
@@ -66,3 +67,9 @@ func OutputDelimiter(delimiter rune) RunOption {
 		s.write.Delimiter, s.err = byte(delimiter), cmp.Or(s.err, checkDelimiter(delimiter))
 	}
 }
+
+// OutputSheet names the sheet of a workbook that is written.
+func OutputSheet(name string) RunOption { return func(s *runSettings) { s.write.Sheet = name } }
+
+// Overwrite allows the output to replace a file that holds other sheets or layers.
+func Overwrite() RunOption { return func(s *runSettings) { s.overwrite = true } }

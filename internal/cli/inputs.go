@@ -79,6 +79,7 @@ func (r *request) addReadingFlags(s section, prefix string, target func() *readi
 	value("skip", "skip `N` lines above the header (default: title lines are found)", number(func(n int) { add(tenon.Skip(n)) }))
 	toggle("no-header", "the first row is data; columns are column1, column2, ...", tenon.NoHeader())
 	text("names", "as --no-header, with the columns called `A,B`", func(text string) tenon.ReadOption { return tenon.NoHeader(columns.Names(text)...) })
+	text("sheet", "read the sheet `NAME` of a workbook (default: the first)", tenon.Sheet)
 	toggle("no-quotes", "quotes are ordinary characters", tenon.NoQuotes())
 }
 

@@ -34,6 +34,8 @@ func (r *request) addOutputFlags() {
 	s.value("out-delimiter", "separate CSV cells with `CHAR`, or tab", delimiter(func(d rune) {
 		r.run, r.output.formatted = append(r.run, tenon.OutputDelimiter(d)), true
 	}))
+	s.value("out-sheet", "call the sheet that is written `NAME`", r.runValue(tenon.OutputSheet))
+	s.toggle("overwrite", "replace a file even if it holds other sheets or layers", func() { r.run = append(r.run, tenon.Overwrite()) })
 	s.value("unmatched-left", "save the left rows that match nothing to `FILE`", r.joinValue(tenon.UnmatchedLeft))
 	s.value("unmatched-right", "save the right rows that match nothing to `FILE`", r.joinValue(tenon.UnmatchedRight))
 	s.value("report", "save the report to `FILE`, ending in .json or .html", r.runValue(tenon.ReportFile))

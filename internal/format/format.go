@@ -46,6 +46,7 @@ type ReadOptions struct {
 // WriteOptions are what the user said about the output.
 type WriteOptions struct {
 	Delimiter byte
+	Sheet     string
 }
 
 // A Reader is an opened table in some format.
