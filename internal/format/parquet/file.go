@@ -4,8 +4,12 @@ import (
 	"io"
 	"sync"
 
+	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 )
+
+// backlog is how many groups may wait for a slow disk before the workers do.
+const backlog = 2
 
 // A fileWriter writes row groups in the order of their places, and then the footer.
 type fileWriter struct {
@@ -14,23 +18,27 @@ type fileWriter struct {
 	offset int64
 
 	mu      sync.Mutex
+	changed sync.Cond
 	waiting map[int]*encodedGroup // by place
-	err     error
-
-	buffers sync.Mutex
-	idle    [][]byte
+	written int
+	// busy says that some worker is writing, and so owns the footer and the offset.
+	busy bool
+	idle [][]byte
+	err  error
 }
 
 func newFileWriter(out io.Writer, footer *meta.Footer) *fileWriter {
-	return &fileWriter{out: out, footer: footer, waiting: map[int]*encodedGroup{}}
+	f := &fileWriter{out: out, footer: footer, waiting: map[int]*encodedGroup{}}
+	f.changed.L = &f.mu
+	return f
 }
 
 // newGroup returns an empty group. Its data starts with the magic, which only the first group keeps.
 // That also leaves no page at offset 0, which means that there is no such page.
 func (f *fileWriter) newGroup(rows int) *encodedGroup {
 	g := &encodedGroup{Group: meta.Group{Rows: int64(rows)}}
-	f.buffers.Lock()
-	defer f.buffers.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if last := len(f.idle) - 1; last >= 0 {
 		g.data, f.idle = f.idle[last], f.idle[:last]
 	}
@@ -38,14 +46,24 @@ func (f *fileWriter) newGroup(rows int) *encodedGroup {
 	return g
 }
 
-// put writes a group, at once if those before it are written and otherwise with the last of them.
+// put has a group written. If another worker is writing, or has yet to bring an
+// earlier group, it is left to that worker, unless too many are waiting already.
 func (f *fileWriter) put(g *encodedGroup) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.waiting[g.place] = g
-	for next := f.waiting[len(f.footer.Groups)]; next != nil && f.err == nil; next = f.waiting[len(f.footer.Groups)] {
-		delete(f.waiting, next.place)
-		f.err = f.write(next)
+	for f.busy && len(f.waiting) > backlog {
+		f.changed.Wait()
+	}
+	for !f.busy && f.err == nil && f.waiting[f.written] != nil {
+		next := f.waiting[f.written]
+		delete(f.waiting, f.written)
+		f.busy = true
+		f.mu.Unlock()
+		err := flow.Guard(func() error { return f.write(next) })
+		f.mu.Lock()
+		f.busy, f.err, f.written, f.idle = false, err, f.written+1, append(f.idle, next.data)
+		f.changed.Broadcast()
 	}
 	return f.err
 }
@@ -67,9 +85,6 @@ func (f *fileWriter) write(g *encodedGroup) error {
 	f.footer.Groups = append(f.footer.Groups, g.Group)
 	f.footer.Rows += g.Rows
 	_, err := f.out.Write(data)
-	f.buffers.Lock()
-	defer f.buffers.Unlock()
-	f.idle = append(f.idle, g.data)
 	return err
 }
 

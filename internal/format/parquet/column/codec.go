@@ -10,12 +10,12 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/format/parquet/snappy"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -38,9 +38,7 @@ func decompress(a *mem.Arena, codec format.CompressionCodec, data []byte, size i
 	case format.Uncompressed:
 		n = copy(out, data)
 	case format.Snappy:
-		if n, err = s2.DecodedLen(data); n == size {
-			_, err = s2.Decode(out, data)
-		}
+		n, err = size, snappy.Decode(out, data)
 	case format.Zstd:
 		n, err = unzstd(out, data)
 	case format.Gzip:

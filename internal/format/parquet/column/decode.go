@@ -7,6 +7,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tenon/tenon/internal/format/parquet/loops"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -121,7 +122,7 @@ func decodeIndexes(a *mem.Arena, data []byte, n int, dictionary *Values) (Values
 	if err := decodeHybrid(v.Indexes, data[1:], int(data[0])); err != nil {
 		return v, err
 	}
-	if _, greatest := extremes(v.Indexes, 0); uint64(greatest) >= uint64(dictionary.Len()) {
+	if _, greatest := loops.Extremes(v.Indexes, 0); uint64(greatest) >= uint64(dictionary.Len()) {
 		return v, meta.Corrupt("an index is beyond the dictionary")
 	}
 	return v, nil

@@ -2,14 +2,14 @@ package column
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/format/parquet/loops"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -27,28 +27,48 @@ func index(a *mem.Arena, v Values, limit int) (Values, bool) {
 		}
 		return distinct(a, v, limit)
 	}
-	// places first marks the entries in use, and then says where each has moved.
-	places := mem.Make[uint32](a, v.Dictionary.Len())
-	fill(places, vector.NoRow)
-	for _, i := range v.Indexes {
-		places[i] = i
+	used := usedEntries(a, v)
+	entries := v.Dictionary.Take(a, used)
+	if len(used) > limit && !looksRepetitive(a, entries) {
+		return v, false
 	}
-	used := mem.Make[uint32](a, len(places))
-	used = used[:kernel.Found(used, mem.Make[uint32](a, len(places)), places)]
-	entries, ok := index(a, v.Dictionary.Take(a, used), limit)
-	if !ok && len(used) <= limit {
-		entries, ok = distinct(a, entries, limit)
-	}
+	entries, ok := distinct(a, entries, limit)
 	if !ok {
 		return v, false
 	}
-	if entries.Dictionary.Len() == len(places) {
+	if entries.Dictionary.Len() == v.Dictionary.Len() {
 		return v, true
 	}
+	places := mem.Make[uint32](a, v.Dictionary.Len())
 	for i, entry := range used {
 		places[entry] = entries.Indexes[i]
 	}
 	return Values{Dictionary: entries.Dictionary, Indexes: gather32(a, places, v.Indexes, 0)}, true
+}
+
+// usedEntries lists the entries of the dictionary that some index picks.
+func usedEntries(a *mem.Arena, v Values) []uint32 {
+	marks := mem.Zeroed[uint8](a, v.Dictionary.Len())
+	// A small dictionary is all marked long before the indexes run out.
+	for indexes := range slices.Chunk(v.Indexes, 4*len(marks)+256) {
+		for _, i := range indexes {
+			marks[i] = 1
+		}
+		if bytes.IndexByte(marks, 0) < 0 {
+			break
+		}
+	}
+	return Marked(a, marks)
+}
+
+// Marked lists the positions of the ones among marks, which are 0 or 1.
+func Marked(a *mem.Arena, marks []uint8) []uint32 {
+	rows, n := mem.Make[uint32](a, len(marks)), 0
+	for i, mark := range marks {
+		rows[n] = uint32(i)
+		n += int(mark)
+	}
+	return rows[:n]
 }
 
 // Categories returns v with a dictionary that has no repeats, and keeps its order and unused values.
@@ -110,30 +130,15 @@ func distinct(a *mem.Arena, v Values, limit int) (Values, bool) {
 // textKeys returns a word for each cell: its bytes and length if they fit, or else a hash.
 func textKeys(a *mem.Arena, text vector.Text) (keys []uint64, hashed bool) {
 	keys = mem.Make[uint64](a, text.Len())[:text.Len()]
-	data := text.Data[:cap(text.Data)]
+	loops.FirstWords(keys, text.Data, text.Spans)
 	for i, span := range text.Spans {
 		if length := span.Len(); length < 8 {
-			keys[i] = firstWord(data, span) | uint64(length)<<56
+			keys[i] |= uint64(length)
 		} else {
-			keys[i], hashed = xxh3.Hash(span.In(data))|1<<63, true
+			keys[i], hashed = xxh3.Hash(span.In(text.Data))|8, true
 		}
 	}
 	return keys, hashed
-}
-
-// firstWord returns up to eight bytes of a cell, the first lowest, padded with zeros.
-func firstWord(data []byte, span kernel.Span) uint64 {
-	at := span.Offset()
-	if at+8 > len(data) {
-		return lastWord(data, span)
-	}
-	return binary.LittleEndian.Uint64(data[at:at+8:at+8]) & (1<<(8*uint(span.Len())) - 1)
-}
-
-func lastWord(data []byte, span kernel.Span) uint64 {
-	var word [8]byte
-	copy(word[:], span.In(data))
-	return binary.LittleEndian.Uint64(word[:])
 }
 
 // number gives equal keys the same index, and returns the row where each index

@@ -7,11 +7,11 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/format/parquet/snappy"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -29,6 +29,7 @@ type chunkEncoder struct {
 	encoding format.Encoding
 	out      []byte
 	chunk    meta.Chunk
+	cells    snappy.Cells
 }
 
 // Encode appends c to out as one chunk. The offsets it returns count from the start of out.
@@ -42,7 +43,7 @@ func (t Type) Encode(a, scratch *mem.Arena, out []byte, c Column) ([]byte, meta.
 		e.chunk.Encodings = append(e.chunk.Encodings, format.Plain)
 		e.chunk.DictionaryOffset = int64(len(out))
 		header := meta.PageHeader{Type: format.DictionaryPage, Dictionary: meta.DictionaryPage{Entries: int32(dictionary.Len())}}
-		if err := e.appendPage(header, t.appendPlain(mem.Make[byte](scratch, dictionary.Size())[:0], *dictionary)); err != nil {
+		if err := e.appendPage(header, t.appendPlain(mem.Make[byte](scratch, dictionary.Size())[:0], *dictionary), 0); err != nil {
 			return nil, e.chunk, err
 		}
 	}
@@ -54,35 +55,34 @@ func (t Type) Encode(a, scratch *mem.Arena, out []byte, c Column) ([]byte, meta.
 
 // choose picks the encoding, notes the bounds, and returns v in the form that the encoding takes.
 func (e *chunkEncoder) choose(a *mem.Arena, v Values) Values {
-	stats := &e.chunk.Statistics
-	defer func() {
-		if stats.Min != nil {
-			stats.MinExact, stats.MaxExact = thrift.New(true), thrift.New(true)
-		}
-	}()
-	if e.Physical != format.Boolean && v.Len() > 0 {
-		if indexed, ok := index(a, v, v.Len()/2); ok || e.Categorical {
-			e.encoding = format.RLEDictionary
-			if !ok {
-				indexed = v.Categories(a)
-				stats.Min, stats.Max = e.bounds(v.Plain(a))
-				return indexed
-			}
-			stats.Min, stats.Max = e.bounds(*indexed.Dictionary)
-			if e.Categorical {
-				return v.Categories(a)
-			}
-			return indexed
-		}
+	if e.Physical == format.Boolean || v.Len() == 0 {
+		v = v.Plain(a)
+		e.noteBounds(a, v)
+		return v
+	}
+	if e.Categorical {
+		e.encoding, v = format.RLEDictionary, v.Categories(a)
+		e.noteBounds(a, v.Dictionary.Take(a, usedEntries(a, v)))
+		return v
+	}
+	if indexed, ok := index(a, v, v.Len()/2); ok {
+		e.encoding = format.RLEDictionary
+		e.noteBounds(a, *indexed.Dictionary)
+		return indexed
 	}
 	v = v.Plain(a)
-	stats.Min, stats.Max = e.bounds(v)
-	if e.Physical == format.Int32 || e.Physical == format.Int64 {
-		if gainsFromDelta(v.Narrow) || gainsFromDelta(v.Wide) {
-			e.encoding = format.DeltaBinaryPacked
-		}
+	e.noteBounds(a, v)
+	if isInteger := e.Physical == format.Int32 || e.Physical == format.Int64; isInteger && (gainsFromDelta(v.Narrow) || gainsFromDelta(v.Wide)) {
+		e.encoding = format.DeltaBinaryPacked
 	}
 	return v
+}
+
+func (e *chunkEncoder) noteBounds(a *mem.Arena, v Values) {
+	stats := &e.chunk.Statistics
+	if stats.Min, stats.Max = e.bounds(a, v); stats.Min != nil {
+		stats.MinExact, stats.MaxExact = thrift.New(true), thrift.New(true)
+	}
 }
 
 // gainsFromDelta reports that the steps between the first values need clearly fewer bits than a value has.
@@ -126,6 +126,7 @@ func (e *chunkEncoder) appendDataPage(c Column) error {
 	page := mem.Make[byte](e.scratch, bound+4*v.Text.Len()+textSize(v.Text))[:0]
 	page = appendLevels(e.scratch, page, c.Reps, c.Entries, e.MaxRep)
 	page = appendLevels(e.scratch, page, c.Defs, c.Entries, e.MaxDef)
+	valuesStart := len(page)
 	switch {
 	case e.encoding == format.RLEDictionary:
 		width := max(1, bits.Len(uint(v.Dictionary.Len()-1)))
@@ -138,7 +139,7 @@ func (e *chunkEncoder) appendDataPage(c Column) error {
 		page = appendDelta(page, v.Wide)
 	}
 	header := meta.DataPage{Entries: int32(c.Entries), Encoding: e.encoding, DefEncoding: format.RLE, RepEncoding: format.RLE}
-	return e.appendPage(meta.PageHeader{Type: format.DataPage, Data: header}, page)
+	return e.appendPage(meta.PageHeader{Type: format.DataPage, Data: header}, page, valuesStart)
 }
 
 // appendPlain adds values to out, which has room for them and mem.Slack.
@@ -175,13 +176,21 @@ func appendPlainText(out []byte, text vector.Text) []byte {
 	return out[:at]
 }
 
-func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte) error {
-	defer e.scratch.Reset()
-	bound := s2.MaxEncodedLen(len(page))
-	if bound < 0 || bound > math.MaxInt32 {
-		return errors.New("the values are too large for a Parquet page, which holds 2 GB")
+// compress returns a page as a Snappy block. Its values begin at start.
+func (e *chunkEncoder) compress(page []byte, start int, isPlain bool) []byte {
+	out := mem.Make[byte](e.scratch, snappy.Bound(len(page)))
+	if e.Physical == format.ByteArray && isPlain {
+		return e.cells.Encode(out, page, start)
 	}
-	compressed := s2.EncodeSnappy(mem.Make[byte](e.scratch, bound), page)
+	return snappy.Encode(out, page)
+}
+
+func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte, valuesStart int) error {
+	defer e.scratch.Reset()
+	if len(page) > math.MaxInt32/2 {
+		return errors.New("the values of one page are over the limit of 1 GB")
+	}
+	compressed := e.compress(page, valuesStart, header.Type == format.DictionaryPage || e.encoding == format.Plain)
 	header.Bytes, header.Compressed = int32(len(page)), int32(len(compressed))
 	header.Checksum = thrift.New(int32(crc32.ChecksumIEEE(compressed)))
 	encoded, err := meta.Encode(&header)

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"math/bits"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tenon/tenon/internal/format/parquet/loops"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -16,7 +17,7 @@ import (
 const longestBound = 1024
 
 // bounds returns the least and the greatest of some plain values as statistics store them, or nil.
-func (t Type) bounds(v Values) (least, greatest []byte) {
+func (t Type) bounds(a *mem.Arena, v Values) (least, greatest []byte) {
 	switch {
 	case v.Len() == 0 || t.Order == Unordered:
 		return nil, nil
@@ -32,7 +33,7 @@ func (t Type) bounds(v Values) (least, greatest []byte) {
 	case len(v.Wide) > 0:
 		return integerBounds(v.Wide, t.Order)
 	}
-	least, greatest = textBounds(v.Text, t.Order)
+	least, greatest = textBounds(a, v.Text, t.Order)
 	if max(len(least), len(greatest)) > longestBound {
 		return nil, nil
 	}
@@ -50,17 +51,8 @@ func integerBounds[T uint32 | uint64](values []T, order Order) (least, greatest 
 	if order == Signed {
 		flip = signBit[T]()
 	}
-	low, high := extremes(values, flip)
+	low, high := loops.Extremes(values, flip)
 	return littleEndian(low), littleEndian(high)
-}
-
-// extremes returns the least and the greatest value, comparing them with the bits of flip inverted.
-func extremes[T uint32 | uint64](values []T, flip T) (least, greatest T) {
-	least = ^T(0)
-	for _, value := range values {
-		least, greatest = min(least, value^flip), max(greatest, value^flip)
-	}
-	return least ^ flip, greatest ^ flip
 }
 
 // floatBounds has no answer if there is a NaN, since readers disagree on where
@@ -68,10 +60,10 @@ func extremes[T uint32 | uint64](values []T, flip T) (least, greatest T) {
 func floatBounds[T uint32 | uint64](values []T, infinity T) (least, greatest []byte) {
 	sign := signBit[T]()
 	// As unsigned integers, floats run from +0 up and then from -0 down.
-	first, last := extremes(values, 0)
+	first, last := loops.Extremes(values, 0)
 	low, high := last, first
 	if first < sign {
-		_, high = extremes(values, sign)
+		_, high = loops.Extremes(values, sign)
 	}
 	if last < sign {
 		low = first
@@ -88,23 +80,22 @@ func floatBounds[T uint32 | uint64](values []T, infinity T) (least, greatest []b
 	return littleEndian(low), littleEndian(high)
 }
 
-// textBounds compares first words, and whole cells only where those tie with a bound's.
-func textBounds(text vector.Text, order Order) (least, greatest []byte) {
+// textBounds compares first words, and whole cells only where those tie for a bound.
+func textBounds(a *mem.Arena, text vector.Text, order Order) (least, greatest []byte) {
 	var flip uint64
 	if order == Signed {
 		flip = signBit[uint64]()
 	}
-	data := text.Data[:cap(text.Data)]
-	least, greatest = text.At(0), text.At(0)
-	low := bits.ReverseBytes64(firstWord(data, text.Spans[0])) ^ flip
-	high := low
-	for _, span := range text.Spans {
-		word := bits.ReverseBytes64(firstWord(data, span)) ^ flip
-		if word < low || word == low && bytes.Compare(span.In(data), least) < 0 {
-			low, least = word, span.In(data)
+	words := mem.Make[uint64](a, text.Len())
+	loops.FirstWords(words, text.Data, text.Spans)
+	low, high := loops.Extremes(words, flip)
+	least, greatest = text.At(slices.Index(words, low)), text.At(slices.Index(words, high))
+	for row, word := range words {
+		if word == low && bytes.Compare(text.At(row), least) < 0 {
+			least = text.At(row)
 		}
-		if word > high || word == high && bytes.Compare(span.In(data), greatest) > 0 {
-			high, greatest = word, span.In(data)
+		if word == high && bytes.Compare(text.At(row), greatest) > 0 {
+			greatest = text.At(row)
 		}
 	}
 	return least, greatest

@@ -5,6 +5,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/format/parquet/loops"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -43,16 +45,6 @@ func ranks(a *mem.Arena, levels []uint8, level uint8) []uint32 {
 	return rows
 }
 
-// marked lists the positions of the ones among marks, which are 0 or 1.
-func marked(a *mem.Arena, marks []uint8) []uint32 {
-	rows, n := mem.Make[uint32](a, len(marks)), 0
-	for i, mark := range marks {
-		rows[n] = uint32(i)
-		n += int(mark)
-	}
-	return rows[:n]
-}
-
 // presentRows marks the rows that are not NoRow.
 func presentRows(a *mem.Arena, rows []uint32) []uint8 {
 	marks := mem.Make[uint8](a, len(rows))[:len(rows)]
@@ -64,11 +56,7 @@ func presentRows(a *mem.Arena, rows []uint32) []uint8 {
 
 // presentCells marks the cells that are not missing, or returns nil if all are present.
 func presentCells(a *mem.Arena, text vector.Text) []uint8 {
-	first := 0
-	for first < text.Len() && !text.IsMissing(first) {
-		first++
-	}
-	if first == text.Len() {
+	if least, _ := loops.Extremes(mem.Cast[uint64](text.Spans), 0); kernel.Span(least) != kernel.Missing {
 		return nil
 	}
 	marks := mem.Make[uint8](a, text.Len())

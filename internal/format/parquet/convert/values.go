@@ -142,7 +142,7 @@ func keep(a *mem.Arena, v column.Values, present []uint8) column.Values {
 	if present == nil {
 		return v
 	}
-	return v.Take(a, marked(a, present))
+	return v.Take(a, column.Marked(a, present))
 }
 
 // signExtend copies a little-endian integer to another width, and reports whether it fits.

@@ -1,13 +1,13 @@
 package convert
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/tenon/tenon/internal/format/parquet/column"
+	"github.com/tenon/tenon/internal/format/parquet/loops"
 	"github.com/tenon/tenon/internal/format/parquet/schema"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -66,7 +66,7 @@ func unwrap(a *mem.Arena, v vector.Vector) vector.Vector {
 // Rows taken from a shorter vector keep that as their dictionary.
 func leafValues(a *mem.Arena, node *schema.Node, v vector.Vector) (values column.Values, present []uint8, err error) {
 	if _, isNulls := v.(vector.Nulls); isNulls || node.Shape.ID() == arrow.NULL || v.Len() == 0 {
-		return values, allOrSome(mem.Zeroed[uint8](a, v.Len())), nil
+		return values, mem.Zeroed[uint8](a, v.Len()), nil
 	}
 	if taken, ok := v.(vector.Taken); ok && (taken.From.Len() <= v.Len() || node.Type.Categorical) {
 		return takenValues(a, node, taken)
@@ -88,21 +88,14 @@ func takenValues(a *mem.Arena, node *schema.Node, v vector.Taken) (values column
 	if inDictionary != nil {
 		values.Indexes = mem.Make[uint32](a, v.Len())
 		kernel.Gather32(values.Indexes, ranks(a, inDictionary, 1), v.Rows, vector.NoRow)
-	} else if !v.Padded {
+	}
+	if _, greatest := loops.Extremes(values.Indexes, 0); greatest != vector.NoRow {
 		return values, nil, err
 	}
-	present = allOrSome(presentRows(a, values.Indexes))
+	present = presentRows(a, values.Indexes)
 	found := mem.Make[uint32](a, v.Len())
 	values.Indexes = found[:kernel.Found(mem.Make[uint32](a, v.Len()), found, values.Indexes)]
 	return values, present, err
-}
-
-// allOrSome returns nil for marks that are all set.
-func allOrSome(marks []uint8) []uint8 {
-	if bytes.IndexByte(marks, 0) < 0 {
-		return nil
-	}
-	return marks
 }
 
 // entries are the levels that a column has down to some node, and the row of

@@ -1,0 +1,43 @@
+// Package loops holds the inner loops of Parquet's statistics and dictionaries.
+// Each has a plain Go form, which defines it, and on amd64 a faster one.
+package loops
+
+import (
+	"encoding/binary"
+
+	"github.com/tenon/tenon/internal/kernel"
+)
+
+// Extremes returns the least and the greatest value, comparing them with the bits of flip inverted.
+func Extremes[T uint32 | uint64](values []T, flip T) (least, greatest T) {
+	least, greatest, done := extremesFast(values, flip)
+	return extremesGo(values[done:], flip, least, greatest)
+}
+
+// extremesGo carries on from bounds that have flip applied.
+func extremesGo[T uint32 | uint64](values []T, flip, least, greatest T) (T, T) {
+	for _, value := range values {
+		least, greatest = min(least, value^flip), max(greatest, value^flip)
+	}
+	return least ^ flip, greatest ^ flip
+}
+
+// FirstWords sets each of out to the first eight bytes of a cell, padded with
+// zeros and big-endian, so that words sort as their cells do. It reads ahead,
+// and so also brings scattered cells into the cache.
+func FirstWords(out []uint64, data []byte, spans []kernel.Span) {
+	for out = out[:len(spans)]; len(spans) > 0; {
+		done := firstWordsFast(out, data[:cap(data)], spans)
+		if done < len(spans) {
+			out[done] = firstWord(spans[done].In(data))
+			done++
+		}
+		out, spans = out[done:], spans[done:]
+	}
+}
+
+func firstWord(cell []byte) uint64 {
+	var word [8]byte
+	copy(word[:], cell)
+	return binary.BigEndian.Uint64(word[:])
+}

@@ -1,0 +1,86 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// V0 holds flip, and V1 and V2 the least and the greatest of each lane.
+#define EXTREMES(xor, min, max, store, size, V0, V1, V2, V3) \
+	MOVQ  values_base+0(FP), SI \
+	MOVQ  values_len+8(FP), CX  \
+	ADDQ  SI, CX                \
+	xor   V2, V2, V2            \
+	JMP   test                  \
+loop:                           \
+	xor   (SI), V0, V3          \
+	min   V3, V1, V1            \
+	max   V3, V2, V2            \
+	ADDQ  $size, SI             \
+test:                           \
+	CMPQ  SI, CX                \
+	JB    loop                  \
+	MOVQ  lows_base+32(FP), AX  \
+	MOVQ  highs_base+56(FP), BX \
+	store V1, (AX)              \
+	store V2, (BX)              \
+	VZEROUPPER
+
+// func extremes32AVX2(values []byte, flip uint64, lows, highs []byte)
+TEXT ·extremes32AVX2(SB), NOSPLIT, $0-80
+	MOVQ         flip+24(FP), AX
+	VMOVQ        AX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPEQD     Y1, Y1, Y1
+	EXTREMES(VPXOR, VPMINUD, VPMAXUD, VMOVDQU, 32, Y0, Y1, Y2, Y3)
+	RET
+
+// func extremes64AVX512(values []byte, flip uint64, lows, highs []byte)
+TEXT ·extremes64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         flip+24(FP), AX
+	VPBROADCASTQ AX, Z0
+	VPTERNLOGQ   $0xff, Z1, Z1, Z1
+	EXTREMES(VPXORQ, VPMINUQ, VPMAXUQ, VMOVDQU64, 64, Z0, Z1, Z2, Z3)
+	RET
+
+// How many cells ahead one is prefetched, and the bits of a span's length.
+#define AHEAD 48
+#define LENGTH_BITS 28
+
+// func firstWordsBMI(out []uint64, data []byte, spans []kernel.Span) int
+TEXT ·firstWordsBMI(SB), NOSPLIT, $0-80
+	MOVQ out_base+0(FP), DI
+	MOVQ data_base+24(FP), SI
+	MOVQ data_len+32(FP), R9
+	MOVQ spans_base+48(FP), R8
+	MOVQ spans_len+56(FP), CX
+	SUBQ $8, R9
+	MOVL $8, R10
+	XORL BX, BX
+
+loop:
+	CMPQ       BX, CX
+	JGE        done
+	LEAQ       AHEAD(BX), AX
+	CMPQ       AX, CX
+	CMOVQGE    BX, AX
+	MOVQ       (R8)(AX*8), AX
+	SHRQ       $LENGTH_BITS, AX
+	PREFETCHT0 (SI)(AX*1)
+	PREFETCHT0 15(SI)(AX*1)
+
+	MOVQ    (R8)(BX*8), AX
+	MOVL    AX, DX
+	SHRQ    $LENGTH_BITS, AX
+	CMPQ    AX, R9
+	JG      done
+	ANDL    $((1<<LENGTH_BITS)-1), DX
+	CMPL    DX, R10
+	CMOVLHI R10, DX
+	SHLL    $3, DX
+	BZHIQ   DX, (SI)(AX*1), AX
+	BSWAPQ  AX
+	MOVQ    AX, (DI)(BX*8)
+	INCQ    BX
+	JMP     loop
+
+done:
+	MOVQ BX, ret+72(FP)
+	RET

@@ -1,0 +1,9 @@
+//go:build !amd64 || purego
+
+package loops
+
+import "github.com/tenon/tenon/internal/kernel"
+
+func extremesFast[T uint32 | uint64]([]T, T) (least, greatest T, done int) { return ^T(0), 0, 0 }
+
+func firstWordsFast([]uint64, []byte, []kernel.Span) int { return 0 }

@@ -1,0 +1,37 @@
+package loops
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+func checkExtremes[T uint32 | uint64](t *testing.T, data []byte, flip T) {
+	values := make([]T, len(data)/mem.SizeOf[T]())
+	copy(mem.Bytes(values), data)
+	least, greatest := Extremes(values, flip)
+	if wantLeast, wantGreatest := extremesGo(values, flip, ^T(0), 0); least != wantLeast || greatest != wantGreatest {
+		t.Errorf("got %x to %x, want %x to %x", least, greatest, wantLeast, wantGreatest)
+	}
+}
+
+func FuzzLoopsAgreeWithGo(f *testing.F) {
+	f.Add([]byte{}, uint64(0))
+	f.Add(slices.Repeat([]byte("\x00\x03Parquet\xff\x80\x01 pages\x09\x08"), 11), uint64(1<<63|1<<31))
+	f.Fuzz(func(t *testing.T, data []byte, flip uint64) {
+		checkExtremes(t, data, flip)
+		checkExtremes(t, data, uint32(flip))
+		var spans []kernel.Span
+		var want []uint64
+		for at, b := range data {
+			spans = append(spans, kernel.NewSpan(at, min(int(b%40), len(data)-at)))
+			want = append(want, firstWord(spans[at].In(data)))
+		}
+		got := make([]uint64, len(spans))
+		if FirstWords(got, slices.Clip(data), spans); !slices.Equal(got, want) {
+			t.Errorf("got %x, want %x", got, want)
+		}
+	})
+}

@@ -1,0 +1,138 @@
+package snappy
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// Cells compresses the pages of one column of cells that each follow their
+// four-byte length. It looks for just one match in each cell, at its start, which
+// is all there is to find in keys and codes. If that does worse on the first page
+// than Encode does on a sample of it, the pages are left to Encode.
+type Cells struct {
+	// prefix is how many bytes, those of the length included, cells often have in common.
+	prefix    int
+	isGeneral bool
+}
+
+// A cell's head is the part that is matched.
+const headBytes = 16
+
+type head struct{ low, high uint64 }
+
+func headAt(src []byte, at int) head {
+	b := src[at : at+headBytes : at+headBytes]
+	return head{binary.LittleEndian.Uint64(b), binary.LittleEndian.Uint64(b[8:])}
+}
+
+func maskOf(bytes int) head {
+	return head{1<<(8*bytes) - 1, 1<<(8*max(bytes-8, 0)) - 1}
+}
+
+const tableBits = 13
+
+func (h head) hash(mask head) uint64 {
+	const multiplier = 0x9e3779b97f4a7c15
+	return (h.low&mask.low*multiplier ^ h.high&mask.high) * multiplier >> (64 - tableBits)
+}
+
+func (h head) common(other head) int {
+	low := bits.TrailingZeros64(h.low ^ other.low)
+	return (low + bits.TrailingZeros64(h.high^other.high)&-(low>>6)) >> 3
+}
+
+func (h head) cellBytes() int { return 4 + int(uint32(h.low)) }
+
+// Encode is the package's Encode for a page whose cells begin at start.
+func (c *Cells) Encode(out, page []byte, start int) []byte {
+	switch {
+	case c.isGeneral:
+		return Encode(out, page)
+	case c.prefix > 0:
+		return encodeCells(out, page, start, c.prefix)
+	}
+	var sample []byte
+	c.prefix, sample = choosePrefix(page[start:])
+	general := int64(len(Encode(out, sample)))
+	block := encodeCells(out, page, start, c.prefix)
+	if c.isGeneral = int64(len(block))*int64(len(sample)) >= general*int64(len(page)); c.isGeneral {
+		return Encode(out, page)
+	}
+	return block
+}
+
+// choosePrefix returns the longest prefix that often repeats among the first cells, and those cells.
+func choosePrefix(cells []byte) (prefix int, sample []byte) {
+	const sampleCells, sampleBytes = 1024, 48 << 10
+	var heads [sampleCells]head
+	n, end := 0, 0
+	for ; n < sampleCells && end < sampleBytes && end+headBytes <= len(cells); n++ {
+		heads[n] = headAt(cells, end)
+		end += heads[n].cellBytes()
+	}
+	for prefix = 4; prefix+1 < headBytes && repeatOften(heads[:n], maskOf(prefix+1)); {
+		prefix++
+	}
+	return prefix, cells[:end]
+}
+
+func repeatOften(heads []head, mask head) bool {
+	var seen [1 << tableBits]uint8
+	repeats := 0
+	for _, h := range heads {
+		slot := h.hash(mask)
+		repeats += int(seen[slot])
+		seen[slot] = 1
+	}
+	return 4*repeats > len(heads)
+}
+
+// A cellEncoder is the state of one page. The assembly relies on its layout.
+type cellEncoder struct {
+	out, src []byte
+	// d and at are the positions in out and src.
+	d, at, lastSize int
+	// The tables hold where the prefix, and one a byte longer, was last seen. Any
+	// entry will do, even one that has wrapped round, since matches are measured.
+	masks  [2]head
+	tables [2][1 << tableBits]uint16
+}
+
+func newCellEncoder(out, src []byte, start, prefix int) *cellEncoder {
+	e := &cellEncoder{out: out, src: src, at: start, masks: [2]head{maskOf(prefix), maskOf(prefix + 1)}}
+	e.d = appendLiteral(out, binary.PutUvarint(out, uint64(len(src))), src[:start])
+	return e
+}
+
+func encodeCells(out, src []byte, start, prefix int) []byte {
+	e := newCellEncoder(out, src, start, prefix)
+	for e.shortCells(); e.hasCell(); e.shortCells() {
+		e.cell()
+	}
+	return e.finish()
+}
+
+func (e *cellEncoder) hasCell() bool { return e.at+headBytes <= len(e.src) }
+
+func (e *cellEncoder) finish() []byte { return e.out[:appendLiteral(e.out, e.d, e.src[e.at:])] }
+
+// cell writes one cell: the best match of three, and the rest as a literal.
+func (e *cellEncoder) cell() {
+	h := headAt(e.src, e.at)
+	// A candidate is its length above its nearness, so that max weighs both.
+	candidate := func(offset uint16) int { return h.common(headAt(e.src, e.at-int(offset)))<<16 | int(^offset) }
+	best := candidate(uint16(e.lastSize))
+	for i := range e.tables {
+		slot := &e.tables[i][h.hash(e.masks[i])]
+		best, *slot = max(best, candidate(uint16(e.at)-*slot)), uint16(e.at)
+	}
+	size := h.cellBytes()
+	length, offset := min(best>>16, size), int(^uint16(best))
+	if length < 4 || offset == 0 {
+		length = 0
+	} else {
+		e.d = appendCopy(e.out, e.d, length, offset)
+	}
+	e.d = appendLiteral(e.out, e.d, e.src[e.at+length:e.at+size])
+	e.at, e.lastSize = e.at+size, size
+}

@@ -1,0 +1,107 @@
+package snappy
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/klauspost/compress/s2"
+	reference "github.com/klauspost/compress/snappy"
+)
+
+func cellsOf(values [][]byte) (cells []byte) {
+	for _, value := range values {
+		cells = append(binary.LittleEndian.AppendUint32(cells, uint32(len(value))), value...)
+	}
+	return cells
+}
+
+func keys(n int) (values [][]byte) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range n {
+		values = append(values, fmt.Append(nil, "key", random.IntN(1e7)))
+	}
+	return values
+}
+
+// FuzzDecode compares with a library on any bytes, and on what that makes of them.
+func FuzzDecode(f *testing.F) {
+	text := append(cellsOf(keys(50)), bytes.Repeat([]byte("abc"), 90)...)
+	f.Add(text)
+	f.Add(s2.EncodeSnappy(nil, text))
+	f.Add(bytes.Repeat(cellsOf(keys(6000)), 2))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		for _, block := range [][]byte{data, s2.EncodeSnappy(nil, data)} {
+			size, err := reference.DecodedLen(block)
+			if err != nil || size > 1<<20 {
+				continue
+			}
+			want, wantErr := reference.DecodeStrict(nil, block)
+			room := make([]byte, size+64)
+			err = Decode(room[:size], block)
+			if wantErr == nil && (err != nil || !bytes.Equal(room[:size], want)) {
+				t.Fatalf("got %q, %v, want %q", room[:size], err, want)
+			}
+			if _, lenientErr := s2.Decode(nil, block); err == nil && lenientErr != nil {
+				t.Fatalf("a block was read in spite of: %v", lenientErr)
+			}
+			if !bytes.Equal(room[size:], make([]byte, 64)) {
+				t.Fatal("bytes were written past the end")
+			}
+		}
+	})
+}
+
+func FuzzCells(f *testing.F) {
+	f.Add(bytes.Join(keys(20_000), []byte(",")), uint8(5), uint8(6))
+	f.Add([]byte(",,,,,,,,,,,,,,,,a,b,a,"+string(bytes.Repeat([]byte("x"), 70_000))+",a,a,a,a,a,a,a,a,a"), uint8(0), uint8(0))
+	f.Fuzz(func(t *testing.T, list []byte, start, prefix uint8) {
+		page := append(make([]byte, start), cellsOf(bytes.Split(list, []byte(",")))...)
+		block := encodeCells(make([]byte, Bound(len(page))), page, int(start), 4+int(prefix%12))
+		plain := newCellEncoder(make([]byte, Bound(len(page))), page, int(start), 4+int(prefix%12))
+		for plain.hasCell() {
+			plain.cell()
+		}
+		if !bytes.Equal(block, plain.finish()) {
+			t.Fatal("the block is not the one that plain Go writes")
+		}
+		if got, err := reference.DecodeStrict(nil, block); err != nil || !bytes.Equal(got, page) {
+			t.Fatalf("got %q, %v, want %q", got, err, page)
+		}
+	})
+}
+
+func TestCellsAreChosenForKeysAndNotForProse(t *testing.T) {
+	var prose [][]byte
+	for _, key := range keys(20_000) {
+		prose = append(prose, append(key, " was shipped to the customer on time"...))
+	}
+	for want, cells := range map[bool][]byte{true: cellsOf(keys(20_000)), false: cellsOf(prose)} {
+		var c Cells
+		if c.Encode(make([]byte, Bound(len(cells))), cells, 0); c.isGeneral == want {
+			t.Errorf("got %+v for %q", c, cells[:60])
+		}
+	}
+}
+
+func BenchmarkKeys(b *testing.B) {
+	cells := cellsOf(keys(20_000))
+	out := make([]byte, Bound(len(cells)))
+	var c Cells
+	block := Encode(nil, cells)
+	for name, step := range map[string]func(){
+		"Encode":    func() { Encode(out, cells) },
+		"Cells":     func() { c.Encode(out, cells, 0) },
+		"Decode":    func() { _ = Decode(out[:len(cells)], block) },
+		"s2.Decode": func() { _, _ = s2.Decode(out, block) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(cells)))
+			for b.Loop() {
+				step()
+			}
+		})
+	}
+}
