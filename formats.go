@@ -4,6 +4,7 @@ import (
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/csv"
+	"github.com/tenon/tenon/internal/format/parquet"
 )
 
 // A Format is a kind of file. Those with large dependencies are in packages of their own, to be passed to [Using].
@@ -13,5 +14,6 @@ func builtInFormats() catalog.Catalog {
 	return catalog.Catalog{
 		csv.CSV,
 		csv.TSV,
+		parquet.Format,
 	}
 }

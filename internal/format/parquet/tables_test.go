@@ -224,6 +224,7 @@ type source struct {
 func (s source) Describe() table.Description {
 	return table.Description{Schema: table.FromArrow(s.schema)}
 }
+func (source) Notes() table.Notes                            { return table.Notes{} }
 func (source) Survey(*flow.Run, []int) ([]value.Fits, error) { return nil, nil }
 func (s source) Scan(run *flow.Run, _ table.Scan, consume table.Consumer) error {
 	return s.scan(run, consume)

@@ -89,16 +89,22 @@ func textBounds(a *mem.Arena, text vector.Text, order Order) (least, greatest []
 	words := mem.Make[uint64](a, text.Len())
 	loops.FirstWords(words, text.Data, text.Spans)
 	low, high := loops.Extremes(words, flip)
-	least, greatest = text.At(slices.Index(words, low)), text.At(slices.Index(words, high))
-	for row, word := range words {
-		if word == low && bytes.Compare(text.At(row), least) < 0 {
-			least = text.At(row)
+	return outermost(text, words, low, -1), outermost(text, words, high, +1)
+}
+
+// outermost returns the least (-1) or greatest (+1) of the cells that begin with a word.
+func outermost(text vector.Text, words []uint64, word uint64, direction int) []byte {
+	row := slices.Index(words, word)
+	cell := text.At(row)
+	for {
+		next := slices.Index(words[row+1:], word)
+		if next < 0 {
+			return cell
 		}
-		if word == high && bytes.Compare(text.At(row), greatest) > 0 {
-			greatest = text.At(row)
+		if row += next + 1; bytes.Compare(text.At(row), cell) == direction {
+			cell = text.At(row)
 		}
 	}
-	return least, greatest
 }
 
 // Bounds returns the two bounds of some statistics as values, if they have the form of this type.

@@ -99,7 +99,7 @@ type cellEncoder struct {
 }
 
 func newCellEncoder(out, src []byte, start, prefix int) *cellEncoder {
-	e := &cellEncoder{out: out, src: src, at: start, masks: [2]head{maskOf(prefix), maskOf(prefix + 1)}}
+	e := &cellEncoder{out: out[:Bound(len(src))], src: src, at: start, masks: [2]head{maskOf(prefix), maskOf(prefix + 1)}}
 	e.d = appendLiteral(out, binary.PutUvarint(out, uint64(len(src))), src[:start])
 	return e
 }

@@ -10,7 +10,7 @@ import (
 
 var level = slices.Max(kernel.Levels())
 
-// shortCells is cell for as long as cells are short and far from the end of either buffer.
+// shortCells is cell for as long as cells are short and far from the end.
 func (e *cellEncoder) shortCells() {
 	if level >= kernel.AVX2 {
 		shortCellsAVX2(e)

@@ -3,72 +3,96 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// A cell reads 64 bytes behind its head, and writes them behind a copy and a tag.
+// A cell reads 64 bytes behind its head. The Bound of out covers writing as many.
 #define MARGIN 80
 
-// CANDIDATE turns the offset in AX into a candidate, and keeps the better in BX.
-#define CANDIDATE \
-	MOVQ      R9, CX              \
-	SUBQ      AX, CX              \
-	VPCMPEQB  (SI)(CX*1), X0, X1  \
-	VPMOVMSKB X1, CX              \
-	NOTL      CX                  \
-	TZCNTL    CX, CX              \
-	SHLL      $16, CX             \
-	XORL      $0xffff, AX         \
-	ORL       CX, AX              \
-	CMPL      AX, BX              \
-	CMOVLHI   AX, BX
+// Cells are matched in blocks and then written. In one loop, each look into the
+// tables would wait to learn where the cell before it is written.
+#define BLOCK 128
 
-#define LOOKUP(i) \
-	MOVQ    (SI)(R9*1), AX                                   \
-	MOVQ    8(SI)(R9*1), CX                                  \
-	ANDQ    (cellEncoder_masks+16*i)(R8), AX                 \
-	ANDQ    (cellEncoder_masks+16*i+8)(R8), CX               \
-	IMULQ   R13, AX                                          \
-	XORQ    AX, CX                                           \
-	IMULQ   R13, CX                                          \
-	SHRQ    $(64-const_tableBits), CX                        \
-	LEAQ    (cellEncoder_tables+(2<<const_tableBits)*i)(R8)(CX*2), CX \
-	MOVWLZX (CX), DX                                         \
-	MOVW    R9, (CX)                                         \
-	MOVL    R9, AX                                           \
-	SUBL    DX, AX                                           \
-	MOVWLZX AX, AX
+// CANDIDATE turns an offset into a candidate, and keeps the better in BX.
+#define CANDIDATE(offset) \
+	MOVWLZX   offset, offset     \
+	MOVQ      R9, CX             \
+	SUBQ      offset, CX         \
+	VPCMPEQB  (SI)(CX*1), X0, X1 \
+	VPMOVMSKB X1, CX             \
+	NOTL      CX                 \
+	TZCNTL    CX, CX             \
+	SHLL      $16, CX            \
+	XORL      $0xffff, offset    \
+	ORL       CX, offset         \
+	CMPL      offset, BX         \
+	CMOVLHI   offset, BX
+
+#define HASH(i, slot) \
+	MOVQ  (SI)(R9*1), CX                       \
+	MOVQ  8(SI)(R9*1), slot                    \
+	ANDQ  (cellEncoder_masks+16*i)(R8), CX     \
+	ANDQ  (cellEncoder_masks+16*i+8)(R8), slot \
+	IMULQ R13, CX                              \
+	XORQ  CX, slot                             \
+	IMULQ R13, slot                            \
+	SHRQ  $(64-const_tableBits), slot
+
+// SWAP enters the cell in a table, and turns slot into the offset of the one it replaces.
+#define SWAP(i, slot) \
+	MOVWLZX (cellEncoder_tables+(2<<const_tableBits)*i)(R8)(slot*2), CX \
+	MOVW    R9, (cellEncoder_tables+(2<<const_tableBits)*i)(R8)(slot*2) \
+	MOVL    R9, slot                                                    \
+	SUBL    CX, slot
 
 // func shortCellsAVX2(e *cellEncoder)
-// SI src, R9 at, R11 its limit; DI the place in out, R12 its limit; R10 the size of a cell.
-TEXT ·shortCellsAVX2(SB), NOSPLIT, $0-8
+// SI src, R9 at, R11 its limit, DI the place in out, R12 a cell of the block.
+// The frame holds the best candidate and the size of each cell of the block.
+TEXT ·shortCellsAVX2(SB), 0, $1024-8
 	MOVQ e+0(FP), R8
 	MOVQ cellEncoder_src(R8), SI
 	MOVQ (cellEncoder_src+8)(R8), R11
 	SUBQ $MARGIN, R11
 	MOVQ cellEncoder_out(R8), DI
-	MOVQ (cellEncoder_out+8)(R8), R12
-	LEAQ -MARGIN(DI)(R12*1), R12
 	ADDQ cellEncoder_d(R8), DI
+
+block:
 	MOVQ cellEncoder_at(R8), R9
 	MOVQ cellEncoder_lastSize(R8), R10
 	MOVQ $0x9e3779b97f4a7c15, R13
+	XORL R12, R12
 
-loop:
+match:
 	CMPQ    R9, R11
-	JGE     done
-	CMPQ    DI, R12
-	JGE     done
-	MOVL    (SI)(R9*1), DX
-	CMPL    DX, $(const_longestShortLiteral-4)
-	JA      done
-	MOVWLZX R10, AX
-	LEAL    4(DX), R10
-
+	JGE     matched
+	MOVL    (SI)(R9*1), R14
+	CMPL    R14, $(const_longestShortLiteral-4)
+	JA      matched
 	VMOVDQU (SI)(R9*1), X0
+	HASH(0, AX)
+	HASH(1, DX)
+	SWAP(0, AX)
+	SWAP(1, DX)
 	XORL    BX, BX
-	CANDIDATE
-	LOOKUP(0)
-	CANDIDATE
-	LOOKUP(1)
-	CANDIDATE
+	CANDIDATE(R10)
+	CANDIDATE(AX)
+	CANDIDATE(DX)
+	LEAL    4(R14), R10
+	MOVL    BX, (SP)(R12*8)
+	MOVL    R10, 4(SP)(R12*8)
+	ADDQ    R10, R9
+	INCL    R12
+	CMPL    R12, $BLOCK
+	JB      match
+
+matched:
+	TESTL R12, R12
+	JZ    done
+	MOVQ  R10, cellEncoder_lastSize(R8)
+	MOVQ  cellEncoder_at(R8), R9
+	MOVL  R12, R13
+	XORL  R12, R12
+
+write:
+	MOVL (SP)(R12*8), BX
+	MOVL 4(SP)(R12*8), R10
 
 	// BX the length, DX the offset.
 	MOVL    BX, DX
@@ -114,7 +138,11 @@ rest:
 	CMPL    DX, $1
 	SBBQ    $-1, DI      // the tag counts unless the literal is empty
 	ADDQ    R10, R9
-	JMP     loop
+	INCL    R12
+	CMPL    R12, R13
+	JB      write
+	MOVQ    R9, cellEncoder_at(R8)
+	JMP     block
 
 unmatched:
 	XORL BX, BX
@@ -123,7 +151,5 @@ unmatched:
 done:
 	SUBQ cellEncoder_out(R8), DI
 	MOVQ DI, cellEncoder_d(R8)
-	MOVQ R9, cellEncoder_at(R8)
-	MOVQ R10, cellEncoder_lastSize(R8)
 	VZEROUPPER
 	RET
