@@ -94,13 +94,6 @@ func offsetText[Offset int32 | int64](a *mem.Arena, v arrow.Array) Text {
 	return text
 }
 
-func bufferBytes(data arrow.ArrayData, i int) []byte {
-	if buffer := data.Buffers()[i]; buffer != nil {
-		return buffer.Bytes()
-	}
-	return nil
-}
-
 func checkCell(length int) {
 	if length > kernel.MaxSpan {
 		panic(fmt.Sprintf("a cell or row of %d MB is over the limit of %d MB", length>>20, (kernel.MaxSpan+1)>>20))

@@ -20,8 +20,8 @@ type Vector interface {
 // Array is an Arrow array of the column's type.
 type Array struct {
 	arrow.Array
-	// Lasting says that the buffers outlive the batch, so Retain is enough to keep them.
-	Lasting bool
+	// Lasting, if set, can keep the buffers beyond the batch, so that they need not be copied.
+	Lasting Owner
 }
 
 // Text is a column of any string or binary type, or of rows spelled for
