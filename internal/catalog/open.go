@@ -34,6 +34,7 @@ func (c Catalog) OpenPath(run *flow.Run, path string, options Options) (Input, e
 	if err != nil {
 		return nil, err
 	}
+	file.Threads = run.Threads
 	return c.Open(run.Context, file, options)
 }
 

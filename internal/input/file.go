@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 
@@ -21,6 +20,8 @@ type File struct {
 	Name string
 	// Path is where it was opened from, or empty.
 	Path string
+	// Threads limits the threads that opening and decoding the file may use. Zero is one for each core.
+	Threads int
 
 	tempDir string
 	random  *io.SectionReader // nil for a pipe
@@ -91,14 +92,6 @@ func (u unshrinking) ReadAt(p []byte, offset int64) (int, error) {
 		err = errors.New("the file became shorter while it was being read")
 	}
 	return n, err
-}
-
-// Describe returns err with the file's name in front, once.
-func Describe(name string, err error) error {
-	if path, ok := errors.AsType[*fs.PathError](err); ok {
-		err = path.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
 }
 
 // Size returns the number of bytes, an estimate for a decoded file, or -1 for a pipe.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
@@ -84,9 +85,66 @@ func (Speller) Verbatim() bool { return false }
 func (Speller) Spell(a *mem.Arena, fields []table.Field, columns []vector.Vector) (vector.Vector, error) {
 	members := make([]vector.Vector, len(columns))
 	for i, column := range columns {
-		name := value.FormatJSON(a, vector.Repeat(a, []byte(fields[i].Name), 1), arrow.BinaryTypes.String).At(0)
+		name := quote(a, []byte(fields[i].Name))
 		label := vector.Repeat(a, append(mem.Extend(a, name, 1), ':'), column.Len())
-		members[i] = vector.Concatenated(label, value.FormatJSON(a, column, fields[i].Type))
+		members[i] = vector.Concatenated(label, Values(a, fields[i], column))
 	}
 	return vector.Joined{Parts: members, Separator: ','}, nil
+}
+
+// Values returns each cell of a forced column as one line of JSON. A missing cell, and the Blank, is null.
+func Values(a *mem.Arena, field table.Field, column vector.Vector) vector.Text {
+	if tokens, ok := tokensOf(a, column); ok {
+		return withNulls(a, tokens)
+	}
+	if holdsJSON(field.Field) {
+		return withNulls(a, embedded(a, value.Format(a, column, field.Type)))
+	}
+	return value.FormatJSON(a, column, field.Type)
+}
+
+func tokensOf(a *mem.Arena, column vector.Vector) (vector.Text, bool) {
+	switch v := column.(type) {
+	case vector.Taken:
+		if tokens, ok := tokensOf(a, v.From); ok {
+			return vector.ToText(a, vector.Take(a, tokens, v.Selection)), true
+		}
+	case vector.Array:
+		if written, ok := v.Array.(*asWritten); ok {
+			return written.tokens, true
+		}
+	}
+	return vector.Text{}, false
+}
+
+// embedded takes cells that claim to be JSON as they are, and makes a string of any that is not.
+func embedded(a *mem.Arena, cells vector.Text) vector.Text {
+	return rewrite(a, cells, func(out, cell []byte) []byte {
+		start := SkipSpace(cell, 0)
+		if end, err := SkipValue(cell, start); err == nil && SkipSpace(cell, end) == len(cell) {
+			return appendOneLine(out, cell[start:end])
+		}
+		quoted := quote(a, cell)
+		return append(mem.Extend(a, out, len(quoted)), quoted...)
+	})
+}
+
+func quote(a *mem.Arena, text []byte) []byte {
+	return value.FormatJSON(a, vector.Repeat(a, text, 1), arrow.BinaryTypes.String).At(0)
+}
+
+func withNulls(a *mem.Arena, tokens vector.Text) vector.Text {
+	const null = "null"
+	packed := vector.Lay(a, tokens)
+	data := mem.Make[byte](a, len(null)+packed.Size())
+	at := copy(data, null)
+	packed.Stitch(data[at:])
+	text := vector.Text{Data: data, Spans: mem.Make[kernel.Span](a, tokens.Len()), Blank: kernel.NewSpan(0, len(null))}
+	for row, span := range tokens.Spans {
+		if text.Spans[row] = text.Blank; span != kernel.Missing {
+			text.Spans[row] = kernel.NewSpan(at, span.Len())
+			at += span.Len()
+		}
+	}
+	return text
 }
