@@ -27,9 +27,9 @@ type profile struct {
 	name  string
 	kinds kinds
 	// whole and scale are the most digits that a number has before and after its point.
-	whole, scale           int
+	whole, scale          int
 	notInteger, notDouble bool
-	lastObject             int
+	lastObject            int
 }
 
 // NewColumns returns the columns of no objects.

@@ -222,4 +222,6 @@ func (r *reader) load(a *mem.Arena, from, to int64) (text []byte, isLast bool, e
 
 func lineEnds(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }
 
-func (r *reader) errorAt(line int64, err error) error { return fmt.Errorf("%s: %w", r.place(line), err) }
+func (r *reader) errorAt(line int64, err error) error {
+	return fmt.Errorf("%s: %w", r.place(line), err)
+}
