@@ -1,0 +1,59 @@
+package pairing
+
+import "iter"
+
+// An Index holds the right side of a join.
+type Index[K comparable, V any] struct {
+	keys   Keys[K]
+	values Lists[V]
+
+	// Only an index made by [NewOuterIndex] has these.
+	rowKeys []K    // as each row had it, since equal keys can differ: 0.0 and -0.0
+	matched []bool // by key number
+}
+
+// NewIndex reads rows to their end.
+func NewIndex[K comparable, V any](rows iter.Seq2[K, V]) *Index[K, V] {
+	x := new(Index[K, V])
+	rows(x.add)
+	x.values.Seal(x.keys.Len())
+	return x
+}
+
+// NewOuterIndex is [NewIndex] for a join that will ask for the Unmatched rows.
+func NewOuterIndex[K comparable, V any](rows iter.Seq2[K, V]) *Index[K, V] {
+	x := new(Index[K, V])
+	rows(func(key K, value V) bool {
+		x.rowKeys = Push(x.rowKeys, key)
+		return x.add(key, value)
+	})
+	x.values.Seal(x.keys.Len())
+	x.matched = make([]bool, x.keys.Len())
+	return x
+}
+
+func (x *Index[K, V]) add(key K, value V) bool {
+	number, _ := x.keys.Add(key)
+	x.values.Append(number, value)
+	return true
+}
+
+// Match gives the values of a key, in their order.
+func (x *Index[K, V]) Match(key K) []V {
+	number, _, _ := x.keys.search(key)
+	if number >= 0 && x.matched != nil {
+		x.matched[number] = true
+	}
+	return x.values.Of(number)
+}
+
+// Unmatched yields the rows that Match has not given, in their order.
+func (x *Index[K, V]) Unmatched(yield func(K, V) bool) {
+	row := 0
+	for number, value := range x.values.All() {
+		if !x.matched[number] && !yield(x.rowKeys[row], value) {
+			return
+		}
+		row++
+	}
+}

@@ -1,0 +1,33 @@
+// Package kv joins keyed Go collections of any type. Inputs and results are
+// iterators, so maps ([maps.All]), slices ([KeyBy]) and other results all serve.
+//
+// Joins have a fixed order: left values in left order, each one's matches in
+// right order, then right-only values in right order. Keys are equal as in a Go
+// map: NaN matches nothing, and an interface key must hold a comparable value.
+//
+// A call does nothing until its result is ranged over. Each range reads each
+// input once, on the caller's goroutine: the right into memory, then the left a
+// value at a time, so the smaller input belongs on the right and the left may be
+// endless. [CoGroup] holds both.
+package kv
+
+import "iter"
+
+// A Pair is what the two sides hold for a key.
+type Pair[L, R any] struct {
+	Left  L
+	Right R
+}
+
+// An Optional is a side of an outer join. Present tells an absent side from a zero value.
+type Optional[V any] struct {
+	Value   V
+	Present bool
+}
+
+// KeyBy gives each value with its key.
+func KeyBy[K comparable, V any](values iter.Seq[V], key func(V) K) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		values(func(v V) bool { return yield(key(v), v) })
+	}
+}
