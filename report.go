@@ -9,6 +9,7 @@ import (
 	"github.com/tenon/tenon/internal/display"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/internal/report/page"
 	"github.com/tenon/tenon/internal/table"
 )
 
@@ -34,7 +35,8 @@ type (
 // Detailed adds [Details] to the report, at some cost in time.
 func Detailed() RunOption { return func(s *runSettings) { s.detailed = true } }
 
-// ReportFile also saves the report, as JSON, together with the result.
+// ReportFile also saves the report, together with the result: as JSON or, if
+// path ends in .html, as one self-contained page, which implies [Detailed].
 func ReportFile(path string) RunOption {
 	return func(s *runSettings) { s.reportPaths = append(s.reportPaths, path) }
 }
@@ -71,8 +73,11 @@ func (s *session) reportWriter(path string) (func(io.Writer, *Report) error, err
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".json", "":
 		return writeJSON, nil
+	case ".html", ".htm":
+		s.detailed = true
+		return page.Write, nil
 	default:
-		return nil, fault.Request("cannot tell what kind of report %s is: end its name in .json", path)
+		return nil, fault.Request("cannot tell what kind of report %s is: end its name in .json or .html", path)
 	}
 }
 
