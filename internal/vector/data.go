@@ -17,13 +17,13 @@ func storageOf(t arrow.DataType) arrow.DataType {
 	return t
 }
 
-// fixedWidth returns the size of a value of t, or 0 unless its values are plain bytes.
-func fixedWidth(t arrow.DataType) int {
-	fixed, ok := t.(arrow.FixedWidthDataType)
-	if !ok || t.ID() == arrow.BOOL || t.ID() == arrow.DICTIONARY || t.ID() == arrow.EXTENSION {
+// ByteWidth returns the size of a value of t, or 0 unless its values are plain bytes.
+func ByteWidth(t arrow.DataType) int {
+	fixed, ok := storageOf(t).(arrow.FixedWidthDataType)
+	if !ok || fixed.ID() == arrow.BOOL || fixed.ID() == arrow.DICTIONARY {
 		return 0
 	}
-	return fixed.Bytes()
+	return fixed.BitWidth() / 8
 }
 
 func bufferBytes(data arrow.ArrayData, i int) []byte {
@@ -47,6 +47,11 @@ func validityOf(data arrow.ArrayData) []byte {
 		return bitmap
 	}
 	return nil
+}
+
+func isNull(data arrow.ArrayData, row int) bool {
+	validity := validityOf(data)
+	return validity != nil && bitutil.BitIsNotSet(validity, data.Offset()+row)
 }
 
 func nullCount(data arrow.ArrayData) int {
@@ -75,15 +80,6 @@ func newData(t arrow.DataType, rows int, validity []byte, buffers [][]byte, chil
 		wrapped = append(wrapped, memory.NewBufferBytes(buffer))
 	}
 	return array.NewData(t, rows, wrapped, children, nulls, 0)
-}
-
-// retyped returns data as an array of t, which is laid out alike.
-func retyped(data arrow.ArrayData, t arrow.DataType) *array.Data {
-	same := array.NewData(t, data.Len(), data.Buffers(), data.Children(), data.NullN(), data.Offset())
-	if storageOf(t).ID() == arrow.DICTIONARY && storageOf(data.DataType()).ID() == arrow.DICTIONARY {
-		same.SetDictionary(data.Dictionary())
-	}
-	return same
 }
 
 // Size estimates the bytes that the rows of data take, dictionaries apart.

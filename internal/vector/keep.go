@@ -1,22 +1,69 @@
 package vector
 
 import (
+	"math"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/tenon/tenon/internal/mem"
 )
 
+// largestBuffer is the most that a Keeper puts in one buffer for several rows.
+const largestBuffer = 64 << 20
+
 // A Keeper turns one goroutine's vectors into arrays that outlive their batch.
-type Keeper struct{}
+type Keeper struct {
+	builder builder
+	shares  bool
+}
 
-// NewKeeper returns a keeper whose arrays are on Go's heap.
-func NewKeeper() *Keeper { return &Keeper{} }
+// NewKeeper returns a keeper whose arrays are on Go's heap, or share the buffers of a Lasting array.
+func NewKeeper() *Keeper {
+	k := &Keeper{builder: copying(nil, new(mem.Heap).Take), shares: true}
+	k.builder.limit = largestBuffer
+	return k
+}
 
-// NewCopier returns a keeper whose arrays last as long as a.
-func NewCopier(*mem.Arena) *Keeper { return &Keeper{} }
+// NewCopier returns a keeper whose arrays are in a, but for their dictionaries,
+// and start at offset 0 and hold only their own rows.
+func NewCopier(a *mem.Arena) *Keeper {
+	k := NewKeeper()
+	k.builder.memory, k.shares = inArena(a).memory, false
+	return k
+}
 
-// Keep returns a forced vector as an array of type t, which the caller releases.
-func (*Keeper) Keep(scratch *mem.Arena, v Vector, t arrow.DataType) (arrow.Array, error) {
-	return array.MakeFromData(cloneData(ToArrow(scratch, v, t).Data())), nil
+// Keep returns a forced vector as an array of type t, which the caller
+// releases. It fails if the rows are too many or too large for one array.
+func (k *Keeper) Keep(scratch *mem.Arena, v Vector, t arrow.DataType) (_ arrow.Array, err error) {
+	defer catchOverflow(&err)
+	b := k.builder
+	b.scratch = scratch
+	if v.Len() == 1 {
+		b.limit = math.MaxInt
+	}
+	data := k.shared(b, v, t)
+	if data == nil {
+		data = b.build(v, t)
+	}
+	defer data.Release()
+	return array.MakeFromData(data), nil
+}
+
+// shared returns v without a copy of its cells, or nil if that cannot be.
+func (k *Keeper) shared(b builder, v Vector, t arrow.DataType) *array.Data {
+	taken, isTaken := v.(Taken)
+	if isTaken {
+		v = taken.From
+	}
+	from, ok := v.(Array)
+	switch {
+	case !ok || !k.shares || from.Lasting == nil || !arrow.TypeEqual(from.DataType(), t):
+		return nil
+	case !isTaken:
+		return share(from.Data(), from.Lasting, func(dictionary arrow.ArrayData) arrow.ArrayData { return b.dictionary(b, dictionary) })
+	case isView(t) && len(from.Data().Buffers()) <= taken.Len():
+		return b.takeViews(from.Data(), taken.Selection, from.Lasting)
+	}
+	return nil
 }

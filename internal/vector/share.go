@@ -43,8 +43,8 @@ func share(data arrow.ArrayData, owner Owner, dictionary func(arrow.ArrayData) a
 		children[i] = share(child, owner, dictionary)
 	}
 	shared := array.NewData(data.DataType(), data.Len(), buffers, children, nullCount(data), data.Offset())
-	if storageOf(data.DataType()).ID() == arrow.DICTIONARY {
-		shared.SetDictionary(dictionary(data.Dictionary()))
+	if values, _ := data.Dictionary().(*array.Data); values != nil {
+		shared.SetDictionary(dictionary(values))
 	}
 	releaseBuffers(buffers)
 	for _, child := range children {
@@ -61,25 +61,28 @@ func releaseBuffers(buffers []*memory.Buffer) {
 	}
 }
 
-// dictionaries remembers what was made of the last few dictionaries. Batches
-// that have the same one then go on having the same one, which is cheap to see.
-type dictionaries map[arrow.ArrayData]arrow.ArrayData
+// A memo remembers what was made of the last few dictionaries. Batches that
+// have the same one then go on having the same one, which is cheap to see.
+type memo[T any] struct {
+	made map[arrow.ArrayData]T
+	rows int
+}
 
-func (d *dictionaries) of(dictionary arrow.ArrayData, convert func(arrow.ArrayData) arrow.ArrayData) arrow.ArrayData {
-	const most = 256
-	converted, ok := (*d)[dictionary]
+func (m *memo[T]) of(dictionary arrow.ArrayData, convert func(arrow.ArrayData) T) T {
+	const most, mostRows = 1024, 1 << 22
+	converted, ok := m.made[dictionary]
 	if !ok {
 		converted = convert(dictionary)
-		if *d == nil || len(*d) == most {
-			*d = dictionaries{}
+		if m.made == nil || len(m.made) == most || m.rows > mostRows && len(m.made) > 16 {
+			*m = memo[T]{made: map[arrow.ArrayData]T{}}
 		}
-		(*d)[dictionary] = converted
+		m.made[dictionary], m.rows = converted, m.rows+dictionary.Len()
 	}
 	return converted
 }
 
 // A Lender keeps a caller's arrays apart from vectors, which nobody releases.
-type Lender struct{ seen dictionaries }
+type Lender struct{ seen memo[arrow.ArrayData] }
 
 // Borrow returns data without its reference counts, and with its missing values counted.
 func (l *Lender) Borrow(data arrow.ArrayData) arrow.ArrayData {

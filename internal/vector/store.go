@@ -1,15 +1,9 @@
 package vector
 
 import (
-	"bytes"
-	"maps"
-	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -31,7 +25,7 @@ func NewStore(pool *mem.Pool, t arrow.DataType) Store {
 	if width := ByteWidth(t); width > 0 {
 		return &fixedStore{pool: pool, dataType: t, width: width, values: mem.NewRegion[byte](pool), missing: mem.NewRegion[bool](pool)}
 	}
-	return &pieceStore{pool: pool, dataType: t, pieces: map[int]arrow.Array{}}
+	return newPieceStore(pool, t)
 }
 
 type textStore struct {
@@ -108,50 +102,4 @@ func (s *fixedStore) Vector(rows int) (Vector, error) {
 		validity = Bitmap(mem.NewArena(s.pool), rows, func(row int) bool { return !missing[row] })
 	}
 	return FromBytes(s.dataType, rows, s.values.First(rows*s.width), validity), nil
-}
-
-// A pieceStore takes the types that cannot be filled in place.
-type pieceStore struct {
-	pool     *mem.Pool
-	dataType arrow.DataType
-	mu       sync.Mutex
-	pieces   map[int]arrow.Array
-}
-
-func (s *pieceStore) Put(a *mem.Arena, first int, v Vector) {
-	piece := array.MakeFromData(cloneData(ToArrow(a, v, s.dataType).Data()))
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.pieces[first] = piece
-}
-
-func (s *pieceStore) Vector(rows int) (Vector, error) {
-	if rows == 0 {
-		return Nulls(0), nil
-	}
-	var pieces []arrow.Array
-	for _, first := range slices.Sorted(maps.Keys(s.pieces)) {
-		pieces = append(pieces, s.pieces[first])
-	}
-	s.pieces = nil
-	whole, err := array.Concatenate(pieces, mem.NewArena(s.pool))
-	return Array{Array: whole}, err
-}
-
-func cloneData(data arrow.ArrayData) *array.Data {
-	buffers := make([]*memory.Buffer, len(data.Buffers()))
-	for i, buffer := range data.Buffers() {
-		if buffer != nil {
-			buffers[i] = memory.NewBufferBytes(bytes.Clone(buffer.Bytes()))
-		}
-	}
-	children := make([]arrow.ArrayData, len(data.Children()))
-	for i, child := range data.Children() {
-		children[i] = cloneData(child)
-	}
-	clone := array.NewData(data.DataType(), data.Len(), buffers, children, data.NullN(), data.Offset())
-	if data.DataType().ID() == arrow.DICTIONARY {
-		clone.SetDictionary(cloneData(data.Dictionary()))
-	}
-	return clone
 }

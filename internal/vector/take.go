@@ -3,68 +3,98 @@ package vector
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// ByteWidth returns the size of a value of t, or 0 unless its values are plain bytes of a size that Go has a type for.
-func ByteWidth(t arrow.DataType) int {
-	fixed, ok := t.(arrow.FixedWidthDataType)
-	if !ok || t.ID() == arrow.BOOL || t.ID() == arrow.DICTIONARY {
-		return 0
+// take returns the selected rows of data. Flat types have kernels; the rest are put together from stretches.
+func (b builder) take(data arrow.ArrayData, s Selection) *array.Data {
+	t := data.DataType()
+	if width := ByteWidth(t); width > 0 {
+		return newData(t, s.Len(), b.takeValidity(data, s), [][]byte{b.takeFixed(data, width, s)})
 	}
-	switch width := fixed.Bytes(); width {
-	case 1, 2, 4, 8, 16, 32:
-		return width
+	switch storage := storageOf(t).(type) {
+	case arrow.BinaryDataType:
+		return b.text(ToText(b.scratch, Taken{Array{Array: array.MakeFromData(data)}, s}), t)
+	case *arrow.BooleanType:
+		validity, values := b.takeValidity(data, s), allocate[byte](b, (s.Len()+7)/8)
+		kernel.GatherBits(values, bufferBytes(data, 1), data.Offset(), s.Rows)
+		return newData(t, s.Len(), validity, [][]byte{values})
+	case *arrow.DictionaryType:
+		taken := newData(t, s.Len(), b.takeValidity(data, s), [][]byte{b.takeFixed(data, ByteWidth(storage.IndexType), s)})
+		taken.SetDictionary(b.dictionary(b, b.dictionaryOf(data)))
+		return taken
+	case *arrow.StructType:
+		children := make([]arrow.ArrayData, len(data.Children()))
+		for i, child := range data.Children() {
+			if data.Offset() > 0 {
+				child = array.NewSliceData(child, int64(data.Offset()), int64(data.Offset()+data.Len()))
+			}
+			children[i] = b.take(child, s)
+		}
+		return newData(t, s.Len(), b.takeValidity(data, s), nil, children...)
 	}
-	return 0
-}
-
-func takeArray(a *mem.Arena, from arrow.Array, s Selection) arrow.Array {
-	switch ByteWidth(from.DataType()) {
-	case 1:
-		return takeFixed(a, from, s, kernel.Gather[uint8])
-	case 2:
-		return takeFixed(a, from, s, kernel.Gather[uint16])
-	case 4:
-		return takeFixed(a, from, s, kernel.Gather32)
-	case 8:
-		return takeFixed(a, from, s, kernel.Gather64)
-	case 16:
-		return takeFixed(a, from, s, kernel.Gather[[2]uint64])
-	case 32:
-		return takeFixed(a, from, s, kernel.Gather[[4]uint64])
-	}
-	return takeSlices(a, from, s.Rows)
-}
-
-func takeFixed[T mem.Plain](a *mem.Arena, from arrow.Array, s Selection, gather func(out, table []T, rows []uint32, absent T)) arrow.Array {
-	var zero T
-	values := mem.Make[T](a, s.Len())
-	gather(values, Values[T](from), s.Rows, zero)
-	return Fixed(from.DataType(), values, takeValidity(a, from, s)).Array
-}
-
-func takeValidity(a *mem.Arena, from arrow.Array, s Selection) []byte {
-	if !s.Padded && from.NullN() == 0 {
-		return nil
-	}
-	return Bitmap(a, s.Len(), func(i int) bool { return s.Rows[i] != NoRow && from.IsValid(int(s.Rows[i])) })
-}
-
-func takeSlices(a *mem.Arena, from arrow.Array, rows []uint32) arrow.Array {
-	pieces := []arrow.Array{array.NewSlice(from, 0, 0)}
-	for _, row := range rows {
+	picked := splice{sources: []arrow.ArrayData{data}}
+	for _, row := range s.Rows {
 		if row == NoRow {
-			pieces = append(pieces, array.MakeArrayOfNull(a, from.DataType(), 1))
+			picked.add(nowhere, 0, 1)
 		} else {
-			pieces = append(pieces, array.NewSlice(from, int64(row), int64(row)+1))
+			picked.add(0, int(row), 1)
 		}
 	}
-	taken, err := array.Concatenate(pieces, a)
-	if err != nil {
-		panic(err)
+	return b.splice(picked, t)
+}
+
+func (b builder) takeValidity(data arrow.ArrayData, s Selection) []byte {
+	from := validityOf(data)
+	if !s.Padded && from == nil {
+		return nil
 	}
-	return taken
+	present := mem.Make[byte](b.scratch, (s.Len()+7)/8)
+	kernel.GatherBits(present, from, data.Offset(), s.Rows)
+	return b.validity(present, s.Len())
+}
+
+// validity returns a copy of present, or nil if every row is.
+func (b builder) validity(present []byte, rows int) []byte {
+	if bitutil.CountSetBits(present, 0, rows) == rows {
+		return nil
+	}
+	return append(allocate[byte](b, len(present))[:0], present...)
+}
+
+func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte {
+	out, from := allocate[byte](b, s.Len()*width), valueBytes(data, width)
+	switch {
+	case width == 4 && s.isFilter():
+		kernel.Filter32(mem.Cast[uint32](out), mem.Cast[uint32](from), s.Rows)
+	case width == 8 && s.isFilter():
+		kernel.Filter64(mem.Cast[uint64](out), mem.Cast[uint64](from), s.Rows)
+	case width == 1:
+		gather(kernel.Gather[uint8], out, from, s)
+	case width == 2:
+		gather(kernel.Gather[uint16], out, from, s)
+	case width == 4:
+		gather(kernel.Gather32, out, from, s)
+	case width == 8:
+		gather(kernel.Gather64, out, from, s)
+	case width == 16:
+		gather(kernel.Gather[[2]uint64], out, from, s)
+	default:
+		for i, row := range s.Rows {
+			if cell := out[i*width:][:width]; row == NoRow {
+				clear(cell)
+			} else {
+				copy(cell, from[int(row)*width:])
+			}
+		}
+	}
+	return out
+}
+
+func gather[T mem.Plain](with func(out, table []T, rows []uint32, absent T), out, from []byte, s Selection) {
+	var zero T
+	with(mem.Cast[T](out), mem.Cast[T](from), s.Rows, zero)
 }

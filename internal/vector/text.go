@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -25,7 +24,10 @@ func ToText(a *mem.Arena, v Vector) Text {
 	case Nulls:
 		return Text{Spans: mem.Zeroed[kernel.Span](a, v.Len())}
 	case Taken:
-		return ToText(a, v.From).take(a, v.Rows)
+		if from, ok := v.From.(Array); ok && from.Len() > sparse*v.Len() {
+			return sparseText(a, from.Data(), v.Selection)
+		}
+		return ToText(a, v.From).take(a, v.Selection)
 	case Joined:
 		rows := Lay(a, v)
 		data := mem.Make[byte](a, rows.Size())
@@ -34,90 +36,23 @@ func ToText(a *mem.Arena, v Vector) Text {
 		rows.locate(spans, 0)
 		return Text{Data: data, Spans: spans}
 	}
-	return arrayText(a, v.(Array))
+	return arrayText(a, v.(Array).Data())
 }
 
-func (t Text) take(a *mem.Arena, rows []uint32) Text {
-	spans := mem.Make[kernel.Span](a, len(rows))
-	kernel.Gather64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), rows, uint64(t.Blank))
+func (t Text) take(a *mem.Arena, s Selection) Text {
+	spans := mem.Make[kernel.Span](a, s.Len())
+	if s.isFilter() {
+		kernel.Filter64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), s.Rows)
+	} else {
+		kernel.Gather64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), s.Rows, uint64(t.Blank))
+	}
 	return Text{t.Data, spans, t.Blank}
-}
-
-func arrayText(a *mem.Arena, v Array) Text {
-	switch v.DataType().ID() {
-	case arrow.STRING, arrow.BINARY:
-		return offsetText[int32](a, v.Array)
-	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
-		return offsetText[int64](a, v.Array)
-	case arrow.NULL:
-		return ToText(a, Nulls(v.Len()))
-	case arrow.DICTIONARY:
-		return ToText(a, Decode(a, v))
-	}
-	b := NewTextBuilder(a, v.Len())
-	for row := range v.Len() {
-		if v.IsNull(row) {
-			b.EndMissing()
-			continue
-		}
-		switch cells := v.Array.(type) {
-		case interface{ Value(int) string }:
-			b.Data = append(b.Room(len(cells.Value(row))), cells.Value(row)...)
-		case interface{ Value(int) []byte }:
-			b.Data = append(b.Room(len(cells.Value(row))), cells.Value(row)...)
-		default:
-			panic(fmt.Sprintf("a column of %s is not text", v.DataType()))
-		}
-		b.End()
-	}
-	return b.Text
-}
-
-func offsetText[Offset int32 | int64](a *mem.Arena, v arrow.Array) Text {
-	text := Text{Spans: mem.Make[kernel.Span](a, v.Len())}
-	if v.Len() == 0 {
-		return text
-	}
-	data := v.Data()
-	text.Data = bufferBytes(data, 2)
-	offsets := mem.Cast[Offset](bufferBytes(data, 1))[data.Offset():][:v.Len()+1]
-	var longest int
-	for row := range text.Spans {
-		length := int(offsets[row+1] - offsets[row])
-		text.Spans[row] = kernel.NewSpan(int(offsets[row]), length)
-		longest = max(longest, length)
-	}
-	checkCell(longest)
-	for row := range NullRows(v) {
-		text.Spans[row] = kernel.Missing
-	}
-	return text
 }
 
 func checkCell(length int) {
 	if length > kernel.MaxSpan {
 		panic(fmt.Sprintf("a cell or row of %d MB is over the limit of %d MB", length>>20, (kernel.MaxSpan+1)>>20))
 	}
-}
-
-// Decode returns a dictionary array as rows taken from its values, and any other vector as it is.
-func Decode(a *mem.Arena, v Vector) Vector {
-	switch v := v.(type) {
-	case Taken:
-		return Take(a, Decode(a, v.From), v.Selection)
-	case Array:
-		if encoded, ok := v.Array.(*array.Dictionary); ok {
-			rows := mem.Make[uint32](a, v.Len())
-			for row := range rows {
-				rows[row] = uint32(encoded.GetValueIndex(row))
-			}
-			for row := range NullRows(encoded.Indices()) {
-				rows[row] = NoRow
-			}
-			return Taken{Array{encoded.Dictionary(), v.Lasting}, Selection{Rows: rows, Padded: v.NullN() > 0}}
-		}
-	}
-	return v
 }
 
 // Repeat returns a text whose every row, and blank, is cell.

@@ -48,6 +48,8 @@ type Selection struct {
 	Increasing bool
 }
 
+func (s Selection) isFilter() bool { return s.Increasing && !s.Padded }
+
 // Taken is some rows of another vector. It is also how a dictionary-encoded
 // column travels. From is never a Taken, a Joined or a Nulls.
 type Taken struct {

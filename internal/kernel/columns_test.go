@@ -1,0 +1,86 @@
+package kernel
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+)
+
+func FuzzFilter(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		var narrow, rows, wantNarrow []uint32
+		var wide, wantWide []uint64
+		for i, b := range data {
+			narrow, wide = append(narrow, uint32(i*7)), append(wide, uint64(i)<<33|1)
+			if (b != 'a') == (i%512 < 400) {
+				rows, wantNarrow, wantWide = append(rows, uint32(i)), append(wantNarrow, narrow[i]), append(wantWide, wide[i])
+			}
+		}
+		gotNarrow, gotWide := make([]uint32, len(rows)), make([]uint64, len(rows))
+		Filter32(gotNarrow, narrow, rows)
+		Filter64(gotWide, wide, rows)
+		if !slices.Equal(gotNarrow, wantNarrow) || !slices.Equal(gotWide, wantWide) {
+			t.Errorf("level %d: rows %v gave %v and %v", level, rows, gotNarrow, gotWide)
+		}
+	})
+}
+
+func FuzzGatherBits(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		offset, rows := len(data)%11, make([]uint32, len(data))
+		for i, b := range data {
+			if rows[i] = NoRow; b != 'a' {
+				rows[i] = uint32(i * int(b) % (8*len(data) - offset))
+			}
+		}
+		for _, bitmap := range [][]byte{nil, slices.Clip(data)} {
+			got := make([]byte, (len(rows)+7)/8)
+			GatherBits(got, bitmap, offset, rows)
+			for i, row := range rows {
+				bit := int(row) + offset
+				if want := row != NoRow && (bitmap == nil || bitmap[bit/8]>>(bit%8)&1 == 1); want != (got[i/8]>>(i%8)&1 == 1) {
+					t.Fatalf("level %d: bit %d is not %v", level, i, want)
+				}
+			}
+		}
+	})
+}
+
+func FuzzPack(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		checkPack[int32](t, data, ",")
+		checkPack[int64](t, data, "ab")
+	})
+}
+
+// checkPack cuts data into cells, and packs them in reverse with every third one missing.
+func checkPack[Offset int32 | int64](t *testing.T, data []byte, separator string) {
+	cells, offsets := bytes.SplitAfter(data, []byte(separator)), []Offset{0}
+	for _, cell := range cells {
+		offsets = append(offsets, offsets[len(offsets)-1]+Offset(len(cell)))
+	}
+	spans := make([]Span, len(cells))
+	Between(spans, offsets)
+	slices.Reverse(spans)
+	slices.Reverse(cells)
+	var want []byte
+	var wantEnds []Offset
+	wantPresent := make([]byte, (len(spans)+7)/8)
+	for row, cell := range cells {
+		if row%3 == 1 {
+			spans[row] = Missing
+		} else {
+			want, wantPresent[row/8] = append(want, cell...), wantPresent[row/8]|1<<(row%8)
+		}
+		wantEnds = append(wantEnds, Offset(len(want)))
+	}
+	present := make([]byte, len(wantPresent))
+	size := Weigh(present, spans)
+	for _, spare := range []int{0, overrun} {
+		out, ends := make([]byte, size, size+spare), make([]Offset, len(spans), len(spans)+spare)
+		Pack(out, ends, slices.Clip(data), spans)
+		if !bytes.Equal(out, want) || !slices.Equal(ends, wantEnds) || !bytes.Equal(present, wantPresent) {
+			t.Errorf("level %d: packed %q, ending at %v, want %q, %v", level, out, ends, want, wantEnds)
+		}
+	}
+}

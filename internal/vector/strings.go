@@ -1,0 +1,122 @@
+package vector
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// sparse is how many times longer than a selection an array must be for its rows to be looked up one by one.
+const sparse = 8
+
+func arrayText(a *mem.Arena, data arrow.ArrayData) Text {
+	switch storageOf(data.DataType()).ID() {
+	case arrow.STRING, arrow.BINARY:
+		return offsetText[int32](a, data)
+	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
+		return offsetText[int64](a, data)
+	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
+		return viewText(a, data)
+	case arrow.NULL:
+		return ToText(a, Nulls(data.Len()))
+	case arrow.DICTIONARY:
+		return ToText(a, decode(a, data, nil))
+	case arrow.FIXED_SIZE_BINARY:
+		width := ByteWidth(data.DataType())
+		checkCell(width)
+		spans := mem.Make[kernel.Span](a, data.Len())
+		for row := range spans {
+			spans[row] = kernel.NewSpan((data.Offset()+row)*width, width)
+		}
+		return Text{Data: bufferBytes(data, 1), Spans: withoutNulls(spans, data)}
+	}
+	panic(fmt.Sprintf("a column of %s is not text", data.DataType()))
+}
+
+func withoutNulls(spans []kernel.Span, data arrow.ArrayData) []kernel.Span {
+	for row := range nullRows(data) {
+		spans[row] = kernel.Missing
+	}
+	return spans
+}
+
+func offsetText[Offset int32 | int64](a *mem.Arena, data arrow.ArrayData) Text {
+	spans := mem.Make[kernel.Span](a, data.Len())
+	if len(spans) == 0 {
+		return Text{Spans: spans}
+	}
+	offsets := bufferOf[Offset](data, 1)
+	if offsets[len(spans)]-offsets[0] > kernel.MaxSpan {
+		for row := range spans {
+			checkCell(int(offsets[row+1] - offsets[row]))
+		}
+	}
+	kernel.Between(spans, offsets)
+	return Text{Data: bufferBytes(data, 2), Spans: withoutNulls(spans, data)}
+}
+
+// sparseText returns a few rows of a long array, without a pass over the others.
+func sparseText(a *mem.Arena, data arrow.ArrayData, s Selection) Text {
+	switch storageOf(data.DataType()).ID() {
+	case arrow.STRING, arrow.BINARY:
+		return pickText[int32](a, data, s.Rows)
+	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
+		return pickText[int64](a, data, s.Rows)
+	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
+		return viewText(a, inArena(a).takeViews(data, s, nil))
+	}
+	return arrayText(a, inArena(a).take(data, s))
+}
+
+func pickText[Offset int32 | int64](a *mem.Arena, data arrow.ArrayData, rows []uint32) Text {
+	spans, offsets, validity := mem.Make[kernel.Span](a, len(rows)), bufferOf[Offset](data, 1), validityOf(data)
+	first, longest := data.Offset(), 0
+	for i, row := range rows {
+		if row == NoRow || validity != nil && bitutil.BitIsNotSet(validity, first+int(row)) {
+			spans[i] = kernel.Missing
+			continue
+		}
+		length := int(offsets[row+1] - offsets[row])
+		spans[i], longest = kernel.NewSpan(int(offsets[row]), length), max(longest, length)
+	}
+	checkCell(longest)
+	return Text{Data: bufferBytes(data, 2), Spans: spans}
+}
+
+// text returns cells as an array of a string or binary type.
+func (b builder) text(text Text, t arrow.DataType) *array.Data {
+	present := mem.Make[byte](b.scratch, (text.Len()+7)/8)
+	size := kernel.Weigh(present, text.Spans)
+	validity := b.validity(present, text.Len())
+	switch storageOf(t).ID() {
+	case arrow.STRING, arrow.BINARY:
+		checkOffset[int32](size, t)
+		return newData(t, text.Len(), validity, packed[int32](b, text, size))
+	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
+		return newData(t, text.Len(), validity, packed[int64](b, text, size))
+	}
+	return newData(t, text.Len(), validity, b.views(text))
+}
+
+func packed[Offset int32 | int64](b builder, text Text, size int) [][]byte {
+	// One allocation, since Pack runs past the end of both buffers at once.
+	offsetBytes := (text.Len() + 1) * mem.SizeOf[Offset]()
+	start := (offsetBytes + 8 + 63) &^ 63
+	both := allocate[byte](b, start+size)
+	offsets, data := mem.Cast[Offset](both[:offsetBytes:start]), both[start:]
+	offsets[0] = 0
+	kernel.Pack(data, offsets[1:], text.Data, text.Spans)
+	return [][]byte{mem.Bytes(offsets), data}
+}
+
+func checkOffset[Offset int16 | int32 | int64](size int, t arrow.DataType) {
+	if size > math.MaxInt64>>(64-8*mem.SizeOf[Offset]()) {
+		panic(overflow{fmt.Errorf("%d values or bytes are too many for one array of %s: store the column in a larger type", size, t)})
+	}
+}
