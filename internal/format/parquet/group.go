@@ -19,7 +19,8 @@ import (
 type encodedGroup struct {
 	meta.Group
 	data []byte
-	// place counts the groups before it in the file.
+	// task is the one that made it, and place counts the groups before it in the file.
+	task  int64
 	place int
 }
 

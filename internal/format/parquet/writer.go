@@ -18,12 +18,13 @@ const (
 	groupBytes = 32 << 20
 )
 
-// heldBytes is how much a worker encodes ahead of its turn when its task has many batches.
-const heldBytes = 32 << 20
+// earlyBytes is how much each worker may encode ahead of its turn.
+const earlyBytes = 12 << 20
 
 // A writer makes row groups of batches.
 //
-//  1. A batch of a decent size is encoded as a group of its own, before its turn.
+//  1. A batch of a decent size is encoded as a group of its own. If its turn
+//     has not come, the group is left for whoever next takes a later turn.
 //  2. A smaller one is copied, in its turn, to the pending group. Whoever fills
 //     that, or comes with a large batch, takes it away and encodes it after the turn.
 //  3. Each group gets its place in the file during the turn, and is written
@@ -33,7 +34,7 @@ type writer struct {
 	groupRows int
 	file      *fileWriter
 	spare     *arenas
-	held      [][]*encodedGroup // by worker
+	early     earlyGroups
 
 	// Only the worker that has the turn uses these.
 	pending *pendingGroup
@@ -57,7 +58,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 	if err != nil {
 		return err
 	}
-	wr := &writer{file: newFileWriter(out, footer), spare: &arenas{pool: run.Pool.Child()}, held: make([][]*encodedGroup, run.Threads)}
+	wr := &writer{file: newFileWriter(out, footer), spare: &arenas{pool: run.Pool.Child()}}
 	defer wr.spare.pool.Close()
 	if wr.schema, err = schema.Read(footer); err != nil {
 		return err
@@ -66,54 +67,57 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 	if err := source.Scan(run, table.Scan{Wants: table.EachColumn(settled), BatchRows: wr.groupRows}, wr.consume); err != nil {
 		return err
 	}
-	if last := wr.takePending(); last != nil {
-		if err := run.Ranges(1, 1, func(w *flow.Worker, _, _ int) error { return wr.writePending(w, last) }); err != nil {
-			return err
-		}
+	if err := run.Ranges(1, 1, wr.finish); err != nil {
+		return err
 	}
 	return wr.file.close()
 }
 
 func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
+	if batch.Rows == 0 {
+		return nil
+	}
 	a := w.Arena()
 	defer w.Release(a)
-	held := &wr.held[w.ID]
-	var small []column.Column
-	if batch.Rows > 0 && batch.Rows >= wr.groupRows*3/8 {
+	if batch.Rows >= wr.groupRows*3/8 {
 		group, err := wr.encodeBatch(w, a, batch)
 		if err != nil {
 			return err
 		}
-		if *held = append(*held, group); batch.More && !w.HasTurn() && len(*held)*len(group.data) < heldBytes {
+		if wr.early.add(w.Task(), group) < earlyBytes*w.Run.Threads && !w.HasTurn() {
 			return nil
 		}
-	} else if batch.Rows > 0 {
-		for i, v := range batch.Vectors {
-			leaves, err := shred(a, wr.schema.Columns[i], v)
-			if err != nil {
-				return err
-			}
-			small = append(small, leaves...)
-		}
-	} else if len(*held) == 0 {
-		return nil
+		return wr.takeTurn(w, batch.More, func() bool { return false })
 	}
-	groups := *held
-	*held = nil
-	return wr.place(w, a, groups, small, batch)
+	var leaves []column.Column
+	for i, v := range batch.Vectors {
+		shredded, err := shred(a, wr.schema.Columns[i], v)
+		if err != nil {
+			return err
+		}
+		leaves = append(leaves, shredded...)
+	}
+	return wr.takeTurn(w, batch.More, func() bool { return wr.addPending(a, leaves, batch.Rows) })
 }
 
-// place puts a worker's encoded groups, and then the leaves of a small batch, in order with the other workers'.
-func (wr *writer) place(w *flow.Worker, a *mem.Arena, groups []*encodedGroup, small []column.Column, batch table.Batch) error {
+// finish is a task after all others, which writes what is left.
+func (wr *writer) finish(w *flow.Worker, _, _ int) error {
+	return wr.takeTurn(w, false, func() bool { return true })
+}
+
+// takeTurn places the early groups up to the worker's task, and then calls
+// fill, which reports that the pending group is complete. After the turn it writes them all.
+func (wr *writer) takeTurn(w *flow.Worker, more bool, fill func() (complete bool)) error {
 	var before, after *pendingGroup
-	err := w.InTurn(batch.More, func() error {
-		if len(groups) > 0 {
+	var groups []*encodedGroup
+	err := w.InTurn(more, func() error {
+		if groups = wr.early.takeUpTo(w.Task()); len(groups) > 0 {
 			before = wr.takePending()
 		}
 		for _, group := range groups {
 			group.place = wr.nextPlace()
 		}
-		if small != nil && wr.addPending(a, small, batch.Rows) {
+		if fill() {
 			after = wr.takePending()
 		}
 		return nil

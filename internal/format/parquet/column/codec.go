@@ -26,12 +26,14 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
 })
 
-// decompress returns the size bytes that data holds, in a.
+// decompress returns the size bytes that data holds, in a. They end on a word
+// boundary, so that the fixed-width values at the end of a page are aligned.
 func decompress(a *mem.Arena, codec format.CompressionCodec, data []byte, size int) ([]byte, error) {
+	padding := -size & 7
+	out := mem.Make[byte](a, padding+size)[padding:]
 	if size == 0 {
-		return mem.Make[byte](a, 0), nil
+		return out, nil
 	}
-	out := mem.Make[byte](a, size)
 	var n int
 	var err error
 	switch codec {

@@ -192,6 +192,9 @@ func (t Type) decodeFixed(a *mem.Arena, encoding format.Encoding, data []byte, n
 	if n > len(data)/width {
 		return v, errShortPage
 	}
+	if encoding == format.Plain && len(data) == n*width {
+		return t.Fixed(a, data), nil
+	}
 	aligned := mem.Make[byte](a, n*width)
 	if encoding == format.Plain {
 		copy(aligned, data)

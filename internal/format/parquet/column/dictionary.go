@@ -3,7 +3,6 @@ package column
 import (
 	"bytes"
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -139,46 +138,4 @@ func textKeys(a *mem.Arena, text vector.Text) (keys []uint64, hashed bool) {
 		}
 	}
 	return keys, hashed
-}
-
-// number gives equal keys the same index, and returns the row where each index
-// first occurs. It stops once there are more than limit.
-func number[T uint32 | uint64](a *mem.Arena, keys []T, limit int) (indexes, firsts []uint32) {
-	most := min(limit+1, len(keys))
-	indexes, firsts = mem.Make[uint32](a, len(keys)), mem.Make[uint32](a, most)[:0]
-	seen := mem.Make[T](a, most)[:0]
-	seed := rand.Uint64()
-	var slots []uint32 // an index plus one
-	for row := 0; row < len(keys) && len(seen) <= limit; {
-		// The table stays nearly empty, since a second probe is a mispredicted branch.
-		const sparseness, growth = 8, 16
-		room := min(max(growth*len(seen), 1024), most)
-		slots = mem.Zeroed[uint32](a, 1<<bits.Len(uint(sparseness*room-1)))
-		mask := uint64(len(slots) - 1)
-		for i, key := range seen {
-			slot := mix(uint64(key), seed) & mask
-			for slots[slot] != 0 {
-				slot = (slot + 1) & mask
-			}
-			slots[slot] = uint32(i + 1)
-		}
-		for ; row < len(keys) && len(seen) < room; row++ {
-			key := keys[row]
-			slot := mix(uint64(key), seed) & mask
-			for slots[slot] != 0 && seen[slots[slot]-1] != key {
-				slot = (slot + 1) & mask
-			}
-			if slots[slot] == 0 {
-				seen, firsts = append(seen, key), append(firsts, uint32(row))
-				slots[slot] = uint32(len(seen))
-			}
-			indexes[row] = slots[slot] - 1
-		}
-	}
-	return indexes, firsts
-}
-
-func mix(key, seed uint64) uint64 {
-	high, low := bits.Mul64(key^seed, 0x9e3779b97f4a7c15)
-	return high ^ low
 }

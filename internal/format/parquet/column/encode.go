@@ -1,7 +1,6 @@
 package column
 
 import (
-	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"math"
@@ -10,10 +9,10 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tenon/tenon/internal/format/parquet/loops"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 	"github.com/tenon/tenon/internal/format/parquet/snappy"
 	"github.com/tenon/tenon/internal/mem"
-	"github.com/tenon/tenon/internal/vector"
 )
 
 // Codec compresses every page that Encode writes.
@@ -30,6 +29,7 @@ type chunkEncoder struct {
 	out      []byte
 	chunk    meta.Chunk
 	cells    snappy.Cells
+	untried  int // pages to store without trying to compress them
 }
 
 // Encode appends c to out as one chunk. The offsets it returns count from the start of out.
@@ -148,7 +148,7 @@ func (t Type) appendPlain(out []byte, v Values) []byte {
 	case t.Physical == format.Boolean:
 		return appendPacked(out, v.Narrow, 1)
 	case t.Physical == format.ByteArray:
-		return appendPlainText(out, v.Text)
+		return loops.AppendCells(out, v.Text.Data, v.Text.Spans)
 	case t.Length > 0:
 		for row := range v.Text.Len() {
 			out = append(out, v.Text.At(row)...)
@@ -158,31 +158,22 @@ func (t Type) appendPlain(out []byte, v Values) []byte {
 	return append(append(out, mem.Bytes(v.Narrow)...), mem.Bytes(v.Wide)...)
 }
 
-func appendPlainText(out []byte, text vector.Text) []byte {
-	const short = 16
-	at, data := len(out), text.Data[:cap(text.Data)]
-	out = out[:cap(out)]
-	for _, span := range text.Spans {
-		from, length := span.Offset(), span.Len()
-		cell := out[at : at+4+short : at+4+short]
-		binary.LittleEndian.PutUint32(cell, uint32(length))
-		if length <= short && from+short <= len(data) {
-			*(*[short]byte)(cell[4:]) = [short]byte(data[from : from+short])
-		} else {
-			copy(out[at+4:], span.In(data))
-		}
-		at += 4 + length
-	}
-	return out[:at]
-}
-
 // compress returns a page as a Snappy block. Its values begin at start.
 func (e *chunkEncoder) compress(page []byte, start int, isPlain bool) []byte {
 	out := mem.Make[byte](e.scratch, snappy.Bound(len(page)))
 	if e.Physical == format.ByteArray && isPlain {
 		return e.cells.Encode(out, page, start)
 	}
-	return snappy.Encode(out, page)
+	// Trying costs far more than copying, so a page that did not shrink speaks for the next few.
+	if e.untried > 0 {
+		e.untried--
+		return snappy.Store(out, page)
+	}
+	block := snappy.Encode(out, page)
+	if len(page) >= pageBytes/8 && len(block) > len(page)-len(page)/64 && e.chunk.DataOffset > 0 {
+		e.untried = 3
+	}
+	return block
 }
 
 func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte, valuesStart int) error {

@@ -41,3 +41,21 @@ func firstWord(cell []byte) uint64 {
 	copy(word[:], cell)
 	return binary.BigEndian.Uint64(word[:])
 }
+
+// AppendCells adds each cell behind its four-byte length. It is fastest when out
+// has capacity for them and 64 bytes more, which it may overwrite.
+func AppendCells(out, data []byte, spans []kernel.Span) []byte {
+	for len(spans) > 0 {
+		size, done := cellsFast(out[len(out):cap(out)], data[:cap(data)], spans)
+		if out = out[:len(out)+size]; done < len(spans) {
+			out = appendCell(out, spans[done].In(data))
+			done++
+		}
+		spans = spans[done:]
+	}
+	return out
+}
+
+func appendCell(out, cell []byte) []byte {
+	return append(binary.LittleEndian.AppendUint32(out, uint32(len(cell))), cell...)
+}

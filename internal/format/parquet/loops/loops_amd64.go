@@ -43,3 +43,8 @@ func extremes64AVX512(values []byte, flip uint64, lows, highs []byte)
 
 //go:noescape
 func firstWordsBMI(out []uint64, data []byte, spans []kernel.Span) int
+
+// cellsFast stops at a cell that is long or near the end of out or data, and returns the bytes and the cells it wrote.
+//
+//go:noescape
+func cellsFast(out, data []byte, spans []kernel.Span) (size, done int)

@@ -44,6 +44,16 @@ TEXT ·extremes64AVX512(SB), NOSPLIT, $0-80
 #define AHEAD 48
 #define LENGTH_BITS 28
 
+// SI data, R8 spans, CX their count, BX the current one.
+#define PREFETCH_CELL \
+	LEAQ       AHEAD(BX), AX    \
+	CMPQ       AX, CX           \
+	CMOVQGE    BX, AX           \
+	MOVQ       (R8)(AX*8), AX   \
+	SHRQ       $LENGTH_BITS, AX \
+	PREFETCHT0 (SI)(AX*1)       \
+	PREFETCHT0 15(SI)(AX*1)
+
 // func firstWordsBMI(out []uint64, data []byte, spans []kernel.Span) int
 TEXT ·firstWordsBMI(SB), NOSPLIT, $0-80
 	MOVQ out_base+0(FP), DI
@@ -58,13 +68,7 @@ TEXT ·firstWordsBMI(SB), NOSPLIT, $0-80
 loop:
 	CMPQ       BX, CX
 	JGE        done
-	LEAQ       AHEAD(BX), AX
-	CMPQ       AX, CX
-	CMOVQGE    BX, AX
-	MOVQ       (R8)(AX*8), AX
-	SHRQ       $LENGTH_BITS, AX
-	PREFETCHT0 (SI)(AX*1)
-	PREFETCHT0 15(SI)(AX*1)
+	PREFETCH_CELL
 
 	MOVQ    (R8)(BX*8), AX
 	MOVL    AX, DX
@@ -83,4 +87,54 @@ loop:
 
 done:
 	MOVQ BX, ret+72(FP)
+	RET
+
+// func cellsFast(out, data []byte, spans []kernel.Span) (size, done int)
+TEXT ·cellsFast(SB), NOSPLIT, $0-88
+	MOVQ out_base+0(FP), DI
+	MOVQ out_len+8(FP), R10
+	LEAQ -68(DI)(R10*1), R10
+	MOVQ data_base+24(FP), SI
+	MOVQ data_len+32(FP), R9
+	SUBQ $64, R9
+	MOVQ spans_base+48(FP), R8
+	MOVQ spans_len+56(FP), CX
+	XORL BX, BX
+
+loop:
+	CMPQ BX, CX
+	JGE  done
+	CMPQ DI, R10
+	JG   done
+	PREFETCH_CELL
+
+	MOVQ   (R8)(BX*8), AX
+	MOVL   AX, DX
+	SHRQ   $LENGTH_BITS, AX
+	CMPQ   AX, R9
+	JG     done
+	ANDL   $((1<<LENGTH_BITS)-1), DX
+	MOVL   DX, (DI)
+	MOVUPS (SI)(AX*1), X0
+	MOVUPS X0, 4(DI)
+	CMPL   DX, $16
+	JBE    next
+	CMPL   DX, $64
+	JA     done
+	MOVUPS 16(SI)(AX*1), X1
+	MOVUPS 32(SI)(AX*1), X2
+	MOVUPS 48(SI)(AX*1), X3
+	MOVUPS X1, 20(DI)
+	MOVUPS X2, 36(DI)
+	MOVUPS X3, 52(DI)
+
+next:
+	LEAQ 4(DI)(DX*1), DI
+	INCQ BX
+	JMP  loop
+
+done:
+	SUBQ out_base+0(FP), DI
+	MOVQ DI, size+72(FP)
+	MOVQ BX, done+80(FP)
 	RET

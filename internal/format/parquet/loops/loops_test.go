@@ -25,9 +25,14 @@ func FuzzLoopsAgreeWithGo(f *testing.F) {
 		checkExtremes(t, data, uint32(flip))
 		var spans []kernel.Span
 		var want []uint64
+		var wantCells []byte
 		for at, b := range data {
-			spans = append(spans, kernel.NewSpan(at, min(int(b%40), len(data)-at)))
+			spans = append(spans, kernel.NewSpan(at, min(int(b%90), len(data)-at)))
 			want = append(want, firstWord(spans[at].In(data)))
+			wantCells = appendCell(wantCells, spans[at].In(data))
+		}
+		if got := AppendCells(make([]byte, 0, len(wantCells)), slices.Clip(data), spans); !slices.Equal(got, wantCells) {
+			t.Errorf("got %q, want %q", got, wantCells)
 		}
 		got := make([]uint64, len(spans))
 		if FirstWords(got, slices.Clip(data), spans); !slices.Equal(got, want) {

@@ -29,6 +29,11 @@ func Bound(n int) int { return n + n/4 + 128 }
 // Encode compresses any bytes into out, which has the Bound for them.
 func Encode(out, src []byte) []byte { return s2.EncodeSnappy(out, src) }
 
+// Store is Encode for bytes that are not worth compressing.
+func Store(out, src []byte) []byte {
+	return out[:appendLiteral(out, binary.PutUvarint(out, uint64(len(src))), src)]
+}
+
 func appendCopy(out []byte, d, length, offset int) int {
 	if length < 12 && offset < 2048 {
 		out[d], out[d+1] = byte(copy1|(length-4)<<2|offset>>8<<5), byte(offset)
