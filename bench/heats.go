@@ -19,14 +19,11 @@ const (
 // That says nothing about spilling, so a row with a memory limit keeps them all.
 func (w *workspace) finalists(ctx context.Context, t task, r row, f *field) ([]contender, error) {
 	modes := t.contenders()
-	if !w.heats || len(modes) <= crowd || r.memoryMB > 0 {
+	if !w.heats || len(modes) <= crowd && !r.slowPeers || r.memoryMB > 0 {
 		return modes, nil
 	}
 	tenth, err := w.taskFor(ctx, r, w.scale/10)
 	if err != nil {
-		return nil, err
-	}
-	if err := warm(tenth); err != nil {
 		return nil, err
 	}
 	var finished []*entrant
@@ -39,7 +36,11 @@ func (w *workspace) finalists(ctx context.Context, t task, r row, f *field) ([]c
 			finished = append(finished, e)
 		}
 	}
-	return qualifiers(finished), ctx.Err()
+	modes = qualifiers(finished)
+	if r.slowPeers {
+		modes = modes[:min(len(modes), 1)]
+	}
+	return modes, ctx.Err()
 }
 
 // qualifiers are the leaders and each engine's best mode, the fastest first.

@@ -60,11 +60,18 @@ func ramDisk() string {
 func main() {
 	log.SetFlags(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, parseFlags())
+	err := dispatch(ctx)
 	stop()
 	if err != nil {
 		log.Fatal("bench: ", err)
 	}
+}
+
+func dispatch(ctx context.Context) error {
+	if len(os.Args) == 3 && os.Args[1] == childFlag {
+		return obey(ctx, os.Args[2])
+	}
+	return run(ctx, parseFlags())
 }
 
 func run(ctx context.Context, s settings) error {

@@ -23,9 +23,11 @@ const (
 // measure runs one row. A failure is part of the result, so that the table goes on.
 func (w *workspace) measure(ctx context.Context, r row) result {
 	res := result{Row: r.name(), Goal: r.goal}
+	stolen := watchSteal()
 	if err := w.compete(ctx, r, &res); err != nil {
 		res.Failure = err.Error()
 	}
+	res.Stolen = stolen()
 	res.judge(r)
 	return res
 }
@@ -37,10 +39,7 @@ func (w *workspace) compete(ctx context.Context, r row, res *result) error {
 		return err
 	}
 	res.N = t.n
-	if err := warm(t); err != nil {
-		return err
-	}
-	tenon := w.enter(tenonCommand, t)
+	tenon := w.enter(r.subject(), t)
 	defer tenon.discardOutput()
 	if res.PeersReused = w.reusePeers && w.loadField(t, &res.Peers); !res.PeersReused {
 		if err := w.runPeers(ctx, r, tenon, &res.Peers); err != nil {
@@ -112,16 +111,13 @@ func (w *workspace) timeTenth(ctx context.Context, r row) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if err := warm(t); err != nil {
-		return 0, err
-	}
-	tenon := w.enter(tenonCommand, t)
+	tenon := w.enter(r.subject(), t)
 	defer tenon.discardOutput()
 	err = w.finish(ctx, tenon)
 	return tenon.Median, err
 }
 
-// warm reads the inputs, so that the first engine to run does not pay for the disk.
+// warm reads the inputs, so that no engine pays for the disk. Some systems drop idle pages within seconds.
 func warm(t task) error {
 	for _, path := range t.inputs {
 		file, err := os.Open(path)

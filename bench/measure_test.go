@@ -41,7 +41,7 @@ func standIn(mode, sleep, claim string) contender {
 func raceOf(ctx context.Context, t *testing.T, modes ...contender) (*workspace, *entrant, field, error) {
 	w := &workspace{results: t.TempDir()}
 	var f field
-	winner, err := w.race(ctx, task{row: row{route: csvToCSV}, laps: 1}, modes, &f)
+	winner, err := w.race(ctx, task{row: row{route: csvToCSV}, inputs: [2]string{os.DevNull, os.DevNull}, laps: 1}, modes, &f)
 	return w, winner, f, err
 }
 

@@ -13,6 +13,13 @@ func peakOf(state *os.ProcessState) int64 {
 	return residentBytes(state.SysUsage().(*syscall.Rusage))
 }
 
+// ownPeak is the same for this process so far.
+func ownPeak() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for a wrong argument.
+	return residentBytes(&usage)
+}
+
 func residentBytes(usage *syscall.Rusage) int64 {
 	if runtime.GOOS == "darwin" {
 		return int64(usage.Maxrss)

@@ -18,6 +18,8 @@ type contender struct {
 	command func(*workspace, task) ([]string, error)
 	// selfTimed says that the process prints laps, so that its start-up is not counted.
 	selfTimed bool
+	saves     string // the result's extension, if not the route's
+	job       goJob  // what the process runs, if it is this program
 }
 
 func (c contender) String() string {

@@ -32,7 +32,7 @@ type entrant struct {
 // enter gives the contender an output file of its own.
 func (w *workspace) enter(c contender, t task) *entrant {
 	w.entrants++
-	t.output = filepath.Join(w.results, fmt.Sprintf("result%d.%s", w.entrants, t.out))
+	t.output = filepath.Join(w.results, fmt.Sprintf("result%d.%s", w.entrants, cmp.Or(c.saves, t.out)))
 	return &entrant{contender: c, task: t, timing: timing{Engine: c.engine, Mode: c.mode}}
 }
 
@@ -41,6 +41,9 @@ func (e *entrant) run(ctx context.Context, w *workspace, limit time.Duration) er
 	e.discardOutput()
 	argv, err := e.command(w, e.task)
 	if err != nil {
+		return err
+	}
+	if err := warm(e.task); err != nil {
 		return err
 	}
 	var laps []lap

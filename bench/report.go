@@ -71,7 +71,7 @@ func (res *result) line() string {
 // notes is the text under the table.
 func (rep *report) notes() (text string, failed int) {
 	var met int
-	var reused, peerFailures string
+	var reused, warnings string
 	for _, res := range rep.Results {
 		if res.Failure != "" {
 			failed++
@@ -81,13 +81,16 @@ func (rep *report) notes() (text string, failed int) {
 		if res.PeersReused {
 			reused = "\n† Reused from an earlier run, not measured in turn with tenon.\n"
 		}
+		if res.Stolen > noisySteal {
+			warnings += fmt.Sprintf("\nIn %s the machine's host took %.0f%% of the processor time, so its figures are unsteady.\n", res.Row, 100*res.Stolen)
+		}
 		for _, failure := range res.Peers.Failures {
-			peerFailures += fmt.Sprintf("\nIn %s a peer's mode failed. %s\n", res.Row, failure)
+			warnings += fmt.Sprintf("\nIn %s a peer's mode failed. %s\n", res.Row, failure)
 		}
 	}
 	text = fmt.Sprintf("\nGoals met in %d of %d rows. Size is tenon's Parquet output over the smallest peer's (at most %g). "+
 		"Scaling is tenon's time over its time at a tenth of N (at most %d).\n", met, len(rep.Results), sizeGoal, scalingGoal)
-	return text + reused + peerFailures, failed
+	return text + reused + warnings, failed
 }
 
 // figure leaves the cell empty where nothing was measured.

@@ -47,6 +47,7 @@ type result struct {
 	TenthSeconds float64 `json:"tenth_size_seconds,omitempty"`
 	Peers        field   `json:"peers"`
 	PeersReused  bool    `json:"peers_reused"`
+	Stolen       float64 `json:"stolen_share"`
 
 	Goal      float64  `json:"goal"`
 	Ratio     float64  `json:"ratio,omitempty"`

@@ -12,14 +12,16 @@ type workload struct {
 	n           int    // the tables' N at scale 1
 	fixedSize   bool   // -scale and the scaling check do not apply
 
-	args  []string // tenon's command, then its flags
-	peers []peer   // the likely winner first, so that the others are abandoned early
+	args    []string  // tenon's command, then its flags
+	library contender // tenon on an in-memory route
+	peers   []peer    // the likely winner first, so that the others are abandoned early
 
 	// Peers may read CSV as text, but for these columns, which are compared.
 	integers, doubles []string
 	equalityOnly      bool // even those may be text
 
-	memoryMB int // the limit given to every engine, or 0
+	slowPeers bool // they take minutes, so only the winner of the heats runs at full size
+	memoryMB  int  // the limit given to every engine, or 0
 }
 
 // A route is how the tables arrive and leave: by file extension.
@@ -32,6 +34,7 @@ type route struct {
 var (
 	csvToCSV         = files("csv")
 	parquetToParquet = files("parquet")
+	inMemory         = route{label: "memory", left: "parquet", right: "parquet", out: "parquet", inMemory: true}
 	csvToParquet     = route{label: "csv-parquet", left: "csv", right: "csv", out: "parquet"}
 )
 
@@ -47,6 +50,14 @@ type row struct {
 }
 
 func (r row) name() string { return r.title + "/" + r.label }
+
+// subject is tenon, as the row uses it.
+func (r row) subject() contender {
+	if r.inMemory {
+		return r.library
+	}
+	return tenonCommand
+}
 
 // over makes a row of each workload on one route.
 func over(via route, goal float64, workloads ...workload) []row {
@@ -84,7 +95,8 @@ func equiJoin(title string, n int, left, right, how, keys string) workload {
 	}
 	return workload{
 		title: title, left: left, right: right, n: n, equalityOnly: true,
-		args: []string{"join", "--on", keys, "--how", how},
+		args:    []string{"join", "--on", keys, "--how", how},
+		library: goFunction("tenon", &recordJoin{how: how, keys: keys}),
 		peers: []peer{
 			polars("l.join(r, " + options + ")"),
 			duckDB("FROM l " + how + " JOIN r USING (" + keys + ")"),

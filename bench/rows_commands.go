@@ -43,7 +43,7 @@ func commandRows() []row {
 		over(route{label: "csv-jsonl", left: "csv", right: "csv", out: "jsonl"}, 2, cogroup),
 		over(files("jsonl"), 2, equiJoin("join", 2_000_000, "orders", "customers", "inner", "key")),
 		over(route{label: "gzip-csv", left: "csv.gz", right: "csv.gz", out: "csv"}, 2,
-			equiJoin("join", 4_000_000, "orders", "customers", "inner", "key")),
+			equiJoin("join", 2_000_000, "orders", "customers", "inner", "key")),
 	)
 }
 

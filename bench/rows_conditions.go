@@ -71,7 +71,7 @@ func conditionRows() []row {
 		asOf("asof-unsorted", 3_000_000, "shuffled_trades", "shuffled_quotes", `l.sort("traded").join_asof(r.sort("quoted")`),
 	}
 	fuzzy := workload{
-		title: "fuzzy", left: "misspelled", right: "names", n: 20_000,
+		title: "fuzzy", left: "misspelled", right: "names", n: 20_000, slowPeers: true,
 		args: []string{"join", "--nearest", "levenshtein(l.typed, r.name)"},
 		// Polars has no edit distance. The low bits break ties in right order.
 		peers: []peer{duckDB(`SELECT l.*, r.* FROM (

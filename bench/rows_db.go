@@ -20,6 +20,7 @@ func dbRows() []row {
 	return slices.Concat(
 		over(csvToCSV, 4, questions...),
 		over(parquetToParquet, 2, questions...),
+		over(inMemory, 2, questions...),
 		over(csvToParquet, 2, questions...),
 	)
 }

@@ -165,6 +165,9 @@ func (w *workspace) prepare(ctx context.Context, rows []row) error {
 				return err
 			}
 		}
+		if r.inMemory {
+			continue
+		}
 		t.output = "result." + t.out
 		fmt.Printf("%s: tenon %s\n", r.name(), shellWords(t.tenonArgs()))
 	}

@@ -37,6 +37,7 @@ def scan_features(path, kinds):
 SCANNERS = {
     "csv": scan_csv,
     "parquet": lambda path, kinds: pl.scan_parquet(path),
+    "arrows": lambda path, kinds: pl.read_ipc_stream(path).lazy(),
     "jsonl": lambda path, kinds: pl.scan_ndjson(path, infer_schema_length=SAMPLE_ROWS),
     "xlsx": scan_sheet,
     "geo.parquet": scan_features,
