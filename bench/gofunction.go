@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"time"
 )
@@ -70,7 +69,6 @@ func timeJob(ctx context.Context, job goJob, order goOrder) error {
 	fmt.Println("{}")
 	for range order.Laps {
 		job.release()
-		runtime.GC() // Peers, too, free their last result before the clock starts.
 		start := time.Now()
 		if err := job.run(ctx); err != nil {
 			return err

@@ -21,8 +21,9 @@ func ownPeak() int64 {
 }
 
 func residentBytes(usage *syscall.Rusage) int64 {
+	peak := int64(usage.Maxrss) //nolint:unconvert // It is int32 on 32-bit systems.
 	if runtime.GOOS == "darwin" {
-		return int64(usage.Maxrss)
+		return peak
 	}
-	return int64(usage.Maxrss) << 10
+	return peak << 10
 }
