@@ -2,10 +2,12 @@
 package catalog
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/compress"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/format"
 )
@@ -25,6 +27,9 @@ func (c Catalog) Named(name string) (format.Format, error) {
 	if f, ok := c.withExtension("." + name); ok {
 		return f, nil
 	}
+	if remedy := remedyFor("." + name); remedy != "" {
+		return format.Format{}, fault.Request("%s", remedy)
+	}
 	return format.Format{}, fault.Request("%q is not a known format: use one of %s", name, strings.Join(names, ", "))
 }
 
@@ -37,19 +42,40 @@ func (c Catalog) withExtension(extension string) (format.Format, bool) {
 	return format.Format{}, false
 }
 
-// ForOutput returns the format of that name or, without one, the format that path's extension says.
-func (c Catalog) ForOutput(name, path string) (format.Format, error) {
+// forInput goes by the format's name if there is one, and otherwise by the file's first bytes and extension.
+func (c Catalog) forInput(name, path string, head []byte) (format.Format, error) {
 	if name != "" {
+		name, _ = compress.Split(name)
 		return c.Named(name)
 	}
-	extension := extensionOf(path)
-	if extension == "" {
-		return c[0], nil
+	for _, f := range c {
+		if f.Claims != nil && f.Claims(head) {
+			return f, nil
+		}
 	}
-	if f, ok := c.withExtension(extension); ok {
+	plain, _ := compress.Split(path)
+	extension := extensionOf(plain)
+	if f, ok := c.withExtension(extension); ok && (!f.IsText || containerOf(head) == "") {
 		return f, nil
 	}
-	return format.Format{}, fault.Request("cannot tell the format of %s from its extension: name one, as in --to csv", path)
+	if container := containerOf(head); container != "" {
+		return format.Format{}, refusal(path, extension, container)
+	}
+	if f, ok := c.withExtension(".json"); ok && startsAsJSON(head) {
+		return f, nil
+	}
+	return c[0], nil
+}
+
+// startsAsJSON recognises an object, or an array of them, in a file whose name says nothing.
+func startsAsJSON(head []byte) bool {
+	skip := func(token string) (found bool) {
+		head, found = bytes.CutPrefix(bytes.TrimLeft(head, " \t\r\n"), []byte(token))
+		return found
+	}
+	skip("\uFEFF")
+	skip("[")
+	return skip("{") && skip(`"`)
 }
 
 func extensionOf(path string) string { return strings.ToLower(filepath.Ext(path)) }

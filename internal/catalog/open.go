@@ -3,12 +3,14 @@ package catalog
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/tenon/tenon/internal/compress"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
@@ -56,9 +58,12 @@ func (c Catalog) Open(ctx context.Context, file *input.File, options Options) (I
 const claimBytes = 4096
 
 func (c Catalog) open(ctx context.Context, file *input.File, options Options) (format.Reader, error) {
-	head, err := file.Peek(claimBytes)
+	head, err := decompress(ctx, file)
 	if err != nil {
 		return nil, err
+	}
+	if len(head) == 0 && len(options.Names) == 0 {
+		return nil, fmt.Errorf("%s %w: a table needs at least a header", file.Name, input.ErrEmpty)
 	}
 	f, err := c.forInput(options.Format, file.Name, head)
 	if err != nil {
@@ -72,19 +77,20 @@ func (c Catalog) open(ctx context.Context, file *input.File, options Options) (f
 	return f.Open(ctx, file, options.ReadOptions)
 }
 
-func (c Catalog) forInput(name, path string, head []byte) (format.Format, error) {
-	if name != "" {
-		return c.Named(name)
+// typicalGrowth is how much larger than its compressed file a table is taken to be.
+const typicalGrowth = 4
+
+// decompress makes file give its plain bytes, and returns the first of them.
+func decompress(ctx context.Context, file *input.File) ([]byte, error) {
+	head, err := file.Peek(claimBytes)
+	codec := compress.Of(head)
+	if err != nil || codec == nil {
+		return head, err
 	}
-	for _, f := range c {
-		if f.Claims != nil && f.Claims(head) {
-			return f, nil
-		}
+	if err := file.Decode(typicalGrowth, func(r io.Reader) (io.Reader, error) { return codec.NewReader(ctx, r) }); err != nil {
+		return nil, err
 	}
-	if f, ok := c.withExtension(extensionOf(path)); ok {
-		return f, nil
-	}
-	return c[0], nil
+	return file.Peek(claimBytes)
 }
 
 // decodeText leaves UTF-8 files as they are, so that they are still read in parallel.

@@ -147,7 +147,7 @@ func (f *File) Random() (*io.SectionReader, error) {
 	}
 	f.closers = append(f.closers, spool)
 	if f.size, err = io.Copy(spool, stream); err != nil {
-		return nil, fmt.Errorf("copying %s to a temporary file: %w", f.Name, err)
+		return nil, fmt.Errorf("%s, while copying it to a temporary file: %w", f.Name, err)
 	}
 	f.random, f.head = io.NewSectionReader(spool, 0, f.size), nil
 	return f.random, nil

@@ -1,0 +1,49 @@
+package catalog
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/tenon/tenon/internal/fault"
+)
+
+// The containers that people often take for tables, named by their usual extensions.
+const (
+	zipArchive       = ".zip"
+	compoundDocument = ".xls"
+)
+
+// containerOf recognises files that would otherwise be read as text and fail with a message about encodings.
+func containerOf(head []byte) string {
+	switch {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return zipArchive
+	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")):
+		return compoundDocument
+	}
+	return ""
+}
+
+// remedyFor says what to do about an extension that no format of the catalog has, if it is a well-known one.
+func remedyFor(extension string) string {
+	switch extension {
+	case ".xlsx", ".xlsm":
+		return `this program has no xlsx format: import "github.com/tenon/tenon/format/xlsx" and pass tenon.Using(xlsx.Format)`
+	case ".xls", ".xlsb", ".ods", ".numbers":
+		return extension + " workbooks are not supported: use .xlsx or CSV"
+	case zipArchive:
+		return "zip archives are not supported: unzip the table, or compress it with gzip or zstd"
+	}
+	return ""
+}
+
+// refusal explains why a container cannot be read.
+func refusal(path, extension, container string) error {
+	if remedy := remedyFor(extension); remedy != "" {
+		return fault.Request("%s: %s", path, remedy)
+	}
+	if container == zipArchive {
+		return fmt.Errorf("%s is a zip archive, not text: unzip it or, if it is a workbook, pass --from xlsx", path)
+	}
+	return fault.Request("%s: %s", path, remedyFor(container))
+}
