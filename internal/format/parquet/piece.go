@@ -92,7 +92,7 @@ func (p *piece) readLeaf(a *mem.Arena, leaf int) (column.Column, error) {
 	for group := p.firstGroup; group < p.endGroup; group++ {
 		bytes += p.chunk(group, leaf).Meta.Bytes
 	}
-	whole := p.schema.Leaves[leaf].Type.NewBuilder(a, p.rows, int(min(bytes, 2*pieceBytes)))
+	whole := p.schema.Leaves[leaf].Type.NewBuilder(a, p.rows, int(min(bytes, pieceBytes)))
 	for group := p.firstGroup; group < p.endGroup; group++ {
 		chunk := p.chunk(group, leaf)
 		pages, dictionary, err := p.openChunk(a, &chunk)

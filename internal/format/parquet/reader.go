@@ -83,16 +83,16 @@ func (r *reader) Describe() table.Description {
 	d := table.Description{Name: r.name, Schema: table.FromArrow(r.schema.Arrow())}
 	for _, group := range r.footer.Groups {
 		for i := range group.Chunks {
-			d.Bytes += decodedSize(&group.Chunks[i].Chunk)
+			d.Bytes += decodedSize(&group.Chunks[i].Chunk, 8)
 		}
 	}
 	return d
 }
 
-// decodedSize estimates the memory of a chunk: an index or a small integer grows to a word.
-func decodedSize(chunk *meta.Chunk) int64 {
+// decodedSize estimates the memory of a chunk whose entries each take at least entryBytes.
+func decodedSize(chunk *meta.Chunk, entryBytes int64) int64 {
 	const beyondReason = 1 << 40
-	return max(min(chunk.Bytes, beyondReason), 8*min(chunk.Entries, beyondReason))
+	return max(min(chunk.Bytes, beyondReason), entryBytes*min(chunk.Entries, beyondReason))
 }
 
 func (*reader) Notes() format.Notes { return format.Notes{} }

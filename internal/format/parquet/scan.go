@@ -5,11 +5,11 @@ import (
 	"github.com/tenon/tenon/internal/format"
 )
 
-// A piece has about pieceRows rows and pieceBytes of decoded columns. A row
-// group of up to twice that stays whole, so that its chunks can be copied.
+// A piece has about pieceRows rows and at most pieceBytes of decoded columns.
+// Each becomes a row group of the output, and small groups compress badly.
 const (
 	pieceRows  = 128 << 10
-	pieceBytes = 24 << 20
+	pieceBytes = 56 << 20
 )
 
 // A scan cuts the row groups of one Read into pieces, each of which is a task.
@@ -52,10 +52,12 @@ func (s *scan) next() *piece {
 			return nil
 		}
 		rows := s.footer.Groups[s.group].Rows
-		if rows <= s.rowsThatFit(s.group, 2) {
+		// A group that is only somewhat large stays whole, so that its chunks can be copied, unless workers would idle.
+		fit := s.rowsThatFit(s.group)
+		if rows <= fit || rows <= int64(s.run.BatchRows(2*int(fit))) && len(s.footer.Groups) >= 2*s.run.Threads {
 			return s.wholeGroups()
 		}
-		pieces := (rows-1)/s.rowsThatFit(s.group, 1) + 1
+		pieces := (rows-1)/fit + 1
 		s.split = newSplitGroup(s, s.group, (rows-1)/pieces+1)
 		s.group++
 	}
@@ -76,7 +78,7 @@ func (s *scan) wholeGroups() *piece {
 		p.bytes += s.storedBytes(s.group)
 		s.group++
 		if s.group == len(s.footer.Groups) || !s.mergeable ||
-			int64(p.rows)+s.footer.Groups[s.group].Rows > min(s.rowsThatFit(p.firstGroup, 1), s.rowsThatFit(s.group, 1)) {
+			int64(p.rows)+s.footer.Groups[s.group].Rows > min(s.rowsThatFit(p.firstGroup), s.rowsThatFit(s.group)) {
 			break
 		}
 		if _, useless := s.useless(s.group); useless || s.footer.Groups[s.group].Rows == 0 {
@@ -88,16 +90,16 @@ func (s *scan) wholeGroups() *piece {
 	return p
 }
 
-// rowsThatFit returns how many rows like those of a group make so many pieces.
-func (s *scan) rowsThatFit(group int, pieces int64) int64 {
+// rowsThatFit returns how many rows like those of a group make a piece.
+func (s *scan) rowsThatFit(group int) int64 {
 	g := &s.footer.Groups[group]
-	rows := pieces * int64(max(s.request.BatchRows, pieceRows))
+	rows := int64(max(s.request.BatchRows, pieceRows))
 	if g.Rows > 0 {
 		var bytes int64
 		for _, leaf := range s.leaves {
-			bytes += decodedSize(&g.Chunks[leaf].Chunk)
+			bytes += decodedSize(&g.Chunks[leaf].Chunk, 4)
 		}
-		rows = min(rows, max(1, pieces*pieceBytes/(bytes/g.Rows+1)))
+		rows = min(rows, max(1, pieceBytes/(bytes/g.Rows+1)))
 	}
 	return int64(s.run.BatchRows(int(rows)))
 }

@@ -127,7 +127,7 @@ func (p *piece) readPart(a *mem.Arena, leaf int) (column.Column, error) {
 	for _, page := range pages {
 		bytes += int(page.Bytes)
 	}
-	part := c.Type.NewBuilder(a, p.rows, min(bytes, 2*pieceBytes))
+	part := c.Type.NewBuilder(a, p.rows, min(bytes, pieceBytes))
 	for _, page := range pages {
 		if p.owns(page) {
 			dictionary, err := p.dictionaryFor(c, page)

@@ -14,8 +14,8 @@ import (
 // A row group aims at groupRows rows, or fewer to stay within groupCells and groupBytes.
 const (
 	groupRows  = 128 << 10
-	groupCells = 2 << 20
-	groupBytes = 32 << 20
+	groupCells = 8 << 20
+	groupBytes = 64 << 20
 )
 
 // earlyBytes is how much each worker may encode ahead of its turn.

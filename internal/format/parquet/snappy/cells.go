@@ -54,11 +54,14 @@ func (c *Cells) Encode(out, page []byte, start int) []byte {
 	var sample []byte
 	c.prefix, sample = choosePrefix(page[start:])
 	general := int64(len(Encode(out, sample)))
-	block := encodeCells(out, page, start, c.prefix)
-	if c.isGeneral = int64(len(block))*int64(len(sample)) >= general*int64(len(page)); c.isGeneral {
-		return Encode(out, page)
+	// Matches get better as the tables fill, so the sample settles only a clear loss.
+	if int64(len(encodeCells(out, sample, 0, c.prefix))) < general+general/6 {
+		if block := encodeCells(out, page, start, c.prefix); int64(len(block))*int64(len(sample)) < general*int64(len(page)) {
+			return block
+		}
 	}
-	return block
+	c.isGeneral = true
+	return Encode(out, page)
 }
 
 // choosePrefix returns the longest prefix that often repeats among the first cells, and those cells.

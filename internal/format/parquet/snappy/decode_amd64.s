@@ -17,6 +17,10 @@ TEXT ·decodeShort(SB), NOSPLIT, $0-88
 	LEAQ -MARGIN(SI)(R11*1), R11
 	ADDQ s+56(FP), SI
 
+	CMPQ    SI, R11
+	JGE     done
+	MOVBLZX (SI), AX
+
 loop:
 	CMPQ SI, R11
 	JGE  done
@@ -24,7 +28,6 @@ loop:
 	JGE  done
 
 	// AX the tag, BX its entry, DX the offset, which is 0 for a literal.
-	MOVBLZX (SI), AX
 	MOVQ    (R9)(AX*8), BX
 	MOVL    4(R9)(AX*8), DX
 	ANDL    1(SI), DX
@@ -37,30 +40,35 @@ loop:
 	SUBQ    DX, R12
 	JB      done
 
-	// R12 where the bytes are, and AX the size of the element less one.
+	// R12 where the bytes are. The next tag is loaded from both places where it
+	// may be, since the time from one tag to the next is what limits the loop.
 	ADDQ    R8, R12
 	INCQ    SI
 	MOVL    AX, R13
 	SHRL    $2, R13
-	INCL    R13
+	MOVBLZX 1(SI)(R13*1), CX
+	LEAQ    1(SI)(R13*1), R13
 	ANDL    $3, AX
 	CMOVQEQ SI, R12
-	CMOVLEQ R13, AX
-	ADDQ    AX, SI
+	MOVBLZX (SI)(AX*1), DX
+	LEAQ    (SI)(AX*1), SI
+	CMOVQEQ R13, SI
+	CMOVLEQ CX, DX
+	MOVL    DX, AX
 
 	MOVBLZX BL, BX
 	MOVUPS  (R12), X0
+	MOVUPS  16(R12), X1
 	MOVUPS  X0, (R8)(DI*1)
-	CMPL    BX, $16
+	MOVUPS  X1, 16(R8)(DI*1)
+	CMPL    BX, $32
 	JA      long
 	ADDQ    BX, DI
 	JMP     loop
 
 long:
-	MOVUPS 16(R12), X1
 	MOVUPS 32(R12), X2
 	MOVUPS 48(R12), X3
-	MOVUPS X1, 16(R8)(DI*1)
 	MOVUPS X2, 32(R8)(DI*1)
 	MOVUPS X3, 48(R8)(DI*1)
 	ADDQ   BX, DI
