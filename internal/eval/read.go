@@ -1,0 +1,196 @@
+package eval
+
+import (
+	"math"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/eval/exact"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/value"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// A reader is the routine that reads text as its node's type.
+type reader struct {
+	zone *time.Location
+	// strays is told of the cells that a lenient reader cannot read.
+	strays *strays
+	// isCast says that the user asked for this type.
+	isCast bool
+}
+
+// A reading is a reader at work on one batch.
+type reading struct {
+	reader
+	f    *frame
+	n    *Node
+	text vector.Text
+	out  Values
+	err  error
+	told bool
+}
+
+func (r reader) read(f *frame, n *Node, args []Values) (Values, error) {
+	work := reading{reader: r, f: f, n: n, text: args[0].text, out: Values{rows: f.rows, states: ownUnion(f.a, args[0])}}
+	switch n.Type.Kind {
+	case Integer, Decimal:
+		work.numbers()
+	case Date, Timestamp:
+		work.times(work.moment)
+	case Duration:
+		work.times(readDuration)
+	case Null:
+		work.times(func(cell []byte) (value.Moment, value.Verdict) { return value.Moment{}, value.Unfit })
+	default:
+		work.cast()
+	}
+	return work.out, work.err
+}
+
+// refuse deals with a cell that does not read.
+func (r *reading) refuse(row int, verdict value.Verdict) {
+	switch {
+	case !r.n.Type.lenient && r.err == nil:
+		r.err = r.f.fail(r.n, row, "%s", r.explain(r.n, r.text.At(row), verdict))
+	case r.strays != nil && verdict != value.Inexact && !r.told:
+		where, _ := r.f.locate(row)
+		r.strays.note(where, r.text.At(row))
+		r.told = true
+	}
+	r.out.mark(r.f.a, row, unequal)
+}
+
+func readNumber(cell []byte) (exact.Number, value.Verdict) {
+	written, verdict := value.ParseNumber(cell)
+	n, ok := exact.FromDecimal(written)
+	if verdict == value.OK && !ok {
+		verdict = value.Inexact
+	}
+	return n, verdict
+}
+
+func (r *reading) numbers() {
+	a, out := r.f.a, &r.out
+	scales := mem.Make[uint8](a, out.rows)
+	out.ints = mem.Make[int64](a, out.rows)
+	least, most := readShort(r.text.Data, r.text.Spans, out.ints, scales)
+	if least == most && most != notShort {
+		out.scale = int(most)
+		return
+	}
+	var long []exact.Number // the cells that no int64 holds
+	for row, scale := range scales {
+		if scale == notShort && out.Has(row) {
+			n, verdict := readNumber(r.text.At(row))
+			needed := n.Scale()
+			if verdict != value.OK {
+				r.refuse(row, verdict)
+			} else if scaled, ok := n.Floor(needed); ok && needed <= maxScale {
+				out.ints[row], scales[row] = scaled, uint8(needed)
+			} else {
+				if long == nil {
+					long = mem.Make[exact.Number](a, out.rows)
+				}
+				long[row] = n
+			}
+		}
+		if scales[row] != notShort {
+			out.scale = max(out.scale, int(scales[row]))
+		}
+	}
+	if long != nil || !out.level(scales) {
+		out.spread(a, scales, long)
+	}
+}
+
+// level brings ints, which each have a scale of their own, to v's. It stops at one that does not fit.
+func (v *Values) level(scales []uint8) bool {
+	var limits [maxScale + 1]int64
+	for places := range limits {
+		limits[places] = math.MaxInt64 / int64(exact.Pow10[places])
+	}
+	for row, scale := range scales {
+		if places := v.scale - int(scale); scale != notShort {
+			if n := v.ints[row]; max(n, -n) > limits[places] || n == math.MinInt64 && places > 0 {
+				return false
+			}
+			v.ints[row], scales[row] = v.ints[row]*int64(exact.Pow10[places]), uint8(v.scale)
+		}
+	}
+	return true
+}
+
+// spread gives the wide form to ints that each have a scale of their own. The rows that have none are in long.
+func (v *Values) spread(a *mem.Arena, scales []uint8, long []exact.Number) {
+	if long == nil {
+		long = mem.Make[exact.Number](a, v.rows)
+	}
+	for row, scale := range scales {
+		if scale != notShort || !v.Has(row) {
+			long[row] = exact.Scaled(v.ints[row], int(scale))
+		}
+	}
+	*v = numberValues(long, v.states)
+}
+
+func (r *reading) moment(cell []byte) (value.Moment, value.Verdict) {
+	t, verdict := value.ParseTimestamp(cell)
+	to, ok := r.n.Type, true
+	switch {
+	case verdict != value.OK:
+		return t, verdict
+	case t.Zoned != to.Zoned && r.zone == nil:
+		return t, value.Ambiguous
+	case t.Zoned != to.Zoned:
+		t, ok = rezone(t, r.zone)
+	}
+	if !ok || to.Kind == Date && (t.Seconds%secondsPerDay != 0 || t.Nanos != 0) {
+		return t, value.Inexact
+	}
+	return t, value.OK
+}
+
+func readDuration(cell []byte) (value.Moment, value.Verdict) {
+	d, verdict := value.ParseDuration(cell)
+	t := time.Unix(0, int64(d))
+	return value.Moment{Seconds: t.Unix(), Nanos: int32(t.Nanosecond())}, verdict
+}
+
+func (r *reading) times(parse func(cell []byte) (value.Moment, value.Verdict)) {
+	seconds, nanos := mem.Zeroed[int64](r.f.a, r.out.rows), mem.Zeroed[int32](r.f.a, r.out.rows)
+	for row := range seconds {
+		if r.out.Has(row) {
+			if t, verdict := parse(r.text.At(row)); verdict == value.OK {
+				seconds[row], nanos[row] = t.Seconds, t.Nanos
+			} else {
+				r.refuse(row, verdict)
+			}
+		}
+	}
+	r.out = timeValues(r.f.a, seconds, nanos, r.out.states)
+}
+
+// cast reads the types that are not exact numbers, just as keys are read.
+func (r *reading) cast() {
+	to := r.n.Type
+	switch {
+	case to.stored != nil:
+	case to.Kind == Boolean:
+		to.stored = arrow.FixedWidthTypes.Boolean
+	default:
+		to.stored = arrow.PrimitiveTypes.Float64
+	}
+	converted, verdicts := value.Cast{From: arrow.BinaryTypes.String, To: to.stored}.Apply(r.f.a, r.text)
+	r.out, _ = fromVector(r.f.a, converted, to)
+	for row, verdict := range verdicts {
+		if verdict == value.Inexact && r.isCast {
+			r.out.floats[row], verdict = value.ParseDouble(r.text.At(row))
+			r.out.states[row] = present
+		}
+		if verdict != value.OK {
+			r.refuse(row, verdict)
+		}
+	}
+}
