@@ -1,16 +1,15 @@
 package hint
 
 import (
-	"bytes"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/tenon/tenon/internal/columns"
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
-	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -18,10 +17,13 @@ import (
 type folding uint8
 
 const (
-	normalizations         = folding(equality.Trim | equality.Case | equality.Unicode | equality.Zeros)
+	spaces                 = folding(equality.Trim)
+	letterCase             = folding(equality.Case)
+	forms                  = folding(equality.Unicode)
+	zeros                  = folding(equality.Zeros)
+	normalizations         = spaces | letterCase | forms | zeros
 	numbers        folding = 1 << 6
 	dates          folding = 1 << 7
-	everyFolding           = normalizations | numbers | dates
 )
 
 // causes lists the foldings, the plainest first.
@@ -29,10 +31,10 @@ var causes = []struct {
 	folding      folding
 	kind, phrase string
 }{
-	{folding(equality.Trim), "spaces", "without surrounding spaces"},
-	{folding(equality.Case), "case", "ignoring case"},
-	{folding(equality.Zeros), "zeros", "without leading zeros"},
-	{folding(equality.Unicode), "unicode", "in one Unicode form"},
+	{spaces, "spaces", "without surrounding spaces"},
+	{letterCase, "case", "ignoring case"},
+	{zeros, "zeros", "without leading zeros"},
+	{forms, "unicode", "in one Unicode form"},
 	{numbers, "numbers", "as numbers"},
 	{dates, "dates", "as dates"},
 }
@@ -41,76 +43,67 @@ type folder struct {
 	Evidence
 	arena *mem.Arena
 	keys  [2]keys
-	// spellings has, for each column that holds dates on both sides, how each side spells them.
-	spellings map[int][2]spelling
-	numeric   map[int]bool // columns in which folding numbers changed something
+	// possible is every folding that could make a difference.
+	possible folding
+	// readings has the columns that hold numbers or dates.
+	readings map[int]reading
 }
 
-func newFolder(a *mem.Arena, e Evidence, k [2]keys) *folder {
-	f := &folder{e, a, k, map[int][2]spelling{}, map[int]bool{}}
-	for column, isText := range e.IsText {
-		if !isText {
-			continue
-		}
-		if left, ok := spellingOf(k[table.Left].columns[column]); ok {
-			if right, ok := spellingOf(k[table.Right].columns[column]); ok && left != right {
-				f.spellings[column] = [2]spelling{left, right}
-			}
+func newFolder(a *mem.Arena, e Evidence, suspected []folding) *folder {
+	f := &folder{Evidence: e, arena: a, keys: [2]keys{gather(e.Left), gather(e.Right)}, readings: map[int]reading{}}
+	for column, possible := range suspected {
+		f.possible |= possible & normalizations
+		if r, ok := readingOf(a, [2]vector.Text{f.keys[table.Left].columns[column], f.keys[table.Right].columns[column]}, possible); ok {
+			f.readings[column], f.possible = r, f.possible|r.folding
 		}
 	}
 	return f
 }
 
-func (f *folder) fold(side table.Side, column int, cells vector.Text, how folding) vector.Text {
-	if !f.IsText[column] {
-		return cells
-	}
-	if spellings, ok := f.spellings[column]; ok && how&dates != 0 {
-		return spellings[side].fold(f.arena, cells)
-	}
-	cells = equality.Normalization(how&normalizations).Apply(f.arena, cells)
-	if how&numbers == 0 {
-		return cells
-	}
-	folded := vector.NewTextBuilder(f.arena, cells.Len())
-	for row := range cells.Len() {
-		cell := cells.At(row)
-		n, verdict := value.ParseNumber(cell)
-		// Programs sign their exponents. 0E8 and 12E4 are codes.
-		if verdict != value.OK || bytes.ContainsAny(cell, "eE") && !bytes.ContainsAny(cell[1:], "+-") {
-			folded.Add(cell)
-			continue
+// hash returns a hash of each of the given keys, folded. A key that lacks a value equals none of the other side.
+func (f *folder) hash(side table.Side, rows vector.Selection, how folding) []uint64 {
+	hashes := mem.Zeroed[uint64](f.arena, rows.Len())
+	for column, cells := range f.keys[side].columns {
+		normalization := equality.Normalization(how & normalizations)
+		if r := f.readings[column]; how&r.folding != 0 {
+			cells, normalization = r.sides[side].cells, 0
 		}
-		f.numeric[column] = true
-		folded.Data = strconv.AppendBool(n.AppendDigits(folded.Room(len(cell)+32)), n.Negative && n.Digits > 0)
-		folded.Data = strconv.AppendInt(folded.Data, int64(n.Exponent), 10)
-		folded.End()
+		if cells = vector.ToText(f.arena, vector.Take(f.arena, cells, rows)); f.IsText[column] {
+			cells = normalization.Apply(f.arena, cells)
+		}
+		for i := range hashes {
+			if cell := cells.At(i); len(cell) > 0 {
+				hashes[i] = xxh3.HashSeed(cell, hashes[i])
+			} else {
+				hashes[i] = uint64(side)
+			}
+		}
 	}
-	return folded.Text
+	return hashes
 }
 
 // flags returns what to add to a command to make it overlook need.
 func (f *folder) flags(need folding) string {
-	var flags []string
+	var flags, nulls []string
 	if need&normalizations != 0 {
 		flags = append(flags, "--normalize "+(f.Applied|equality.Normalization(need&normalizations)).String())
 	}
 	for column, names := range f.Columns {
-		var types [2]string
-		if spellings, ok := f.spellings[column]; ok && need&dates != 0 {
-			types = [2]string{spellings[table.Left].spec, spellings[table.Right].spec}
-		} else if f.numeric[column] && need&numbers != 0 {
-			types = [2]string{"number", "number"}
-		} else {
+		r := f.readings[column]
+		if need&r.folding == 0 {
 			continue
 		}
 		for _, side := range table.Sides {
 			qualifier := side.String() + "."
-			if names[table.Left] == names[table.Right] && types[table.Left] == types[table.Right] {
+			if names[table.Left] == names[table.Right] && r.sides[table.Left].spec == r.sides[table.Right].spec {
 				qualifier = ""
 			}
-			flags = append(flags, "--type "+columns.ShellWord(qualifier+columns.Spell(names[side])+"="+types[side]))
+			flags = append(flags, "--type "+columns.ShellWord(qualifier+columns.Spell(names[side])+"="+r.sides[side].spec))
+		}
+		for _, marker := range r.nulls {
+			nulls = append(nulls, nullFlag(marker))
 		}
 	}
-	return strings.Join(slices.Compact(flags), " ")
+	slices.Sort(nulls)
+	return strings.Join(slices.Compact(append(flags, nulls...)), " ")
 }

@@ -1,6 +1,8 @@
-// Package hint works out why keys did not match. It folds a sample of each
-// side's keys every way that people misspell them, pairs what has become
-// equal, and then finds which foldings each pair needed.
+// Package hint works out why keys did not match.
+//
+//  1. A glance at a sample of each side's keys rules out most causes (suspect.go).
+//  2. The keys are folded every way that is left, and those that became equal are paired (fold.go).
+//  3. Each pair's least folding is found. Each such folding is a hint, with all the rows it would match.
 package hint
 
 import (
@@ -11,9 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
-	"github.com/tenon/tenon/internal/columns"
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
@@ -38,88 +37,67 @@ type Evidence struct {
 
 // Find returns the hints that the evidence supports, the largest first.
 func Find(e Evidence) []report.Hint {
-	pool := mem.NewPool()
-	defer pool.Close()
 	hints := append([]report.Hint{}, nullMarkers(e.ManyToMany)...)
-	if left := gather(e.Left); left.rows() > 0 {
-		if right := gather(e.Right); right.rows() > 0 {
-			f := newFolder(mem.NewArena(pool), e, [2]keys{left, right})
-			hints = append(hints, f.hints()...)
+	suspected := make([]folding, len(e.IsText))
+	for column, isText := range e.IsText {
+		if isText {
+			suspected[column] = suspects([2][]Sample{e.Left, e.Right}, column)
 		}
+	}
+	if slices.ContainsFunc(suspected, func(f folding) bool { return f != 0 }) {
+		pool := mem.NewPool()
+		defer pool.Close()
+		hints = append(hints, newFolder(mem.NewArena(pool), e, suspected).hints()...)
 	}
 	slices.SortStableFunc(hints, func(a, b report.Hint) int { return cmp.Compare(b.Rows, a.Rows) })
 	return hints
 }
 
-// keys are one side's samples, put together.
-type keys struct {
-	Sample
-	weights   []float64
-	estimated bool
-}
+// pairs are rows of the left keys, each with a row of the right keys.
+type pairs [2]vector.Selection
 
-func (k keys) rows() int { return len(k.weights) }
-
-func gather(samples []Sample) (k keys) {
-	for _, s := range samples {
-		if s.Len() > 0 {
-			k.Add(s.columns)
-			k.weights = append(k.weights, slices.Repeat([]float64{s.Weight}, s.Len())...)
-			k.estimated = k.estimated || s.Weight > 1
+// match pairs the given left keys with the first of the given right keys that
+// folds to the same. It also returns every right key that could have served.
+func (f *folder) match(rows [2]vector.Selection, how folding) (found pairs, rights vector.Selection) {
+	const filterBits = 1 << 18
+	lefts := f.hash(table.Left, rows[table.Left], how)
+	filter := mem.Zeroed[uint64](f.arena, filterBits/64) // spares most right keys the map
+	for _, hash := range lefts {
+		filter[hash%filterBits/64] |= 1 << (hash % 64)
+	}
+	partners := map[uint64]uint32{}
+	for i, hash := range f.hash(table.Right, rows[table.Right], how) {
+		if filter[hash%filterBits/64]>>(hash%64)&1 == 0 {
+			continue
+		}
+		rights.Rows = append(rights.Rows, rows[table.Right].Rows[i])
+		if _, ok := partners[hash]; !ok {
+			partners[hash] = rows[table.Right].Rows[i]
 		}
 	}
-	return k
-}
-
-// hash returns a hash of each of the given keys, folded.
-func (f *folder) hash(side table.Side, rows vector.Selection, how folding) []uint64 {
-	hashes := mem.Zeroed[uint64](f.arena, rows.Len())
-	for column, cells := range f.keys[side].columns {
-		folded := f.fold(side, column, vector.ToText(f.arena, vector.Take(f.arena, cells, rows)), how)
-		for i := range hashes {
-			hashes[i] = xxh3.HashSeed(folded.At(i), hashes[i])
+	for i, hash := range lefts {
+		if partner, ok := partners[hash]; ok {
+			found[table.Left].Rows = append(found[table.Left].Rows, rows[table.Left].Rows[i])
+			found[table.Right].Rows = append(found[table.Right].Rows, partner)
 		}
 	}
-	return hashes
+	return found, rights
 }
 
-// nearMisses pairs left keys with a right key that folds to the same.
-func (f *folder) nearMisses() (pairs [2]vector.Selection) {
-	all := func(side table.Side) []uint64 {
-		return f.hash(side, vector.Range(f.arena, 0, f.keys[side].rows()), everyFolding)
-	}
-	left, partner := all(table.Left), map[uint64]int{}
-	for _, hash := range left {
-		partner[hash] = -1
-	}
-	for row, hash := range all(table.Right) {
-		if partner[hash] < 0 {
-			partner[hash] = row
-		}
-	}
-	for row, hash := range left {
-		if partner[hash] >= 0 {
-			pairs[table.Left].Rows = append(pairs[table.Left].Rows, uint32(row))
-			pairs[table.Right].Rows = append(pairs[table.Right].Rows, uint32(partner[hash]))
-		}
-	}
-	return pairs
-}
-
-// causes returns the least folding that makes each pair equal.
-func (f *folder) causes(pairs [2]vector.Selection) []folding {
-	needs := slices.Repeat([]folding{everyFolding}, pairs[table.Left].Len())
+// needs returns the least folding that makes each pair equal.
+func (f *folder) needs(p pairs) []folding {
+	needs := slices.Repeat([]folding{f.possible}, p[table.Left].Len())
+	hashes := map[folding][2][]uint64{}
 	// Foldings overlap, as zeros and numbers do, so each is dropped only if those that remain suffice.
 	for _, cause := range slices.Backward(causes) {
-		tried := map[folding][2][]uint64{}
-		for i, need := range needs {
-			without := need &^ cause.folding
-			hashes, ok := tried[without]
+		for i := 0; i < len(needs) && f.possible&cause.folding != 0; i++ {
+			without := needs[i] &^ cause.folding
+			folded, ok := hashes[without]
 			if !ok {
-				hashes = [2][]uint64{f.hash(table.Left, pairs[table.Left], without), f.hash(table.Right, pairs[table.Right], without)}
-				tried[without] = hashes
+				folded = [2][]uint64{f.hash(table.Left, p[table.Left], without), f.hash(table.Right, p[table.Right], without)}
+				hashes[without] = folded
 			}
-			if hashes[table.Left][i] == hashes[table.Right][i] {
+			if folded[table.Left][i] == folded[table.Right][i] {
 				needs[i] = without
 			}
 		}
@@ -128,27 +106,44 @@ func (f *folder) causes(pairs [2]vector.Selection) []folding {
 }
 
 func (f *folder) hints() (hints []report.Hint) {
-	pairs := f.nearMisses()
-	rows, examples := map[folding]float64{}, map[folding][][2]string{}
-	for i, need := range f.causes(pairs) {
-		left, right := pairs[table.Left].Rows[i], pairs[table.Right].Rows[i]
-		rows[need] += f.keys[table.Left].weights[left] * f.keys[table.Right].weights[right]
-		if len(examples[need]) < maxExamples && need != 0 {
-			if example := f.example(int(left), int(right)); !slices.Contains(examples[need], example) {
+	if f.possible == 0 {
+		return nil
+	}
+	all := func(side table.Side) vector.Selection { return vector.Range(f.arena, 0, f.keys[side].Len()) }
+	near, rights := f.match([2]vector.Selection{all(table.Left), all(table.Right)}, f.possible)
+	examples := map[folding][][2]string{}
+	for i, need := range f.needs(near) {
+		if need != 0 && len(examples[need]) < maxExamples {
+			if example := f.example(near, i); !slices.Contains(examples[need], example) {
 				examples[need] = append(examples[need], example)
 			}
 		}
 	}
 	for _, need := range slices.Sorted(maps.Keys(examples)) {
-		hints = append(hints, f.describe(need, min(int64(rows[need]), f.Unmatched), examples[need]))
+		gained := near
+		if need != f.possible {
+			gained, _ = f.match([2]vector.Selection{near[table.Left], rights}, need)
+		}
+		hints = append(hints, f.describe(need, f.rows(gained), examples[need]))
 	}
 	return hints
 }
 
-// example returns the first cells in which two keys differ.
-func (f *folder) example(left, right int) (cells [2]string) {
+// rows returns how many left rows some pairs stand for.
+func (f *folder) rows(p pairs) int64 {
+	var rows float64
+	for i, left := range p[table.Left].Rows {
+		rows += float64(f.keys[table.Left].weights[left] * f.keys[table.Right].weights[p[table.Right].Rows[i]])
+	}
+	return min(int64(rows), f.Unmatched)
+}
+
+// example returns the first cells in which the keys of a pair differ.
+func (f *folder) example(p pairs, i int) (cells [2]string) {
 	for column := range f.Columns {
-		cells = [2]string{string(f.keys[table.Left].columns[column].At(left)), string(f.keys[table.Right].columns[column].At(right))}
+		for _, side := range table.Sides {
+			cells[side] = string(f.keys[side].columns[column].At(int(p[side].Rows[i])))
+		}
 		if cells[table.Left] != cells[table.Right] {
 			break
 		}
@@ -173,27 +168,10 @@ func (f *folder) describe(need folding, rows int64, examples [][2]string) report
 		count = "1 more left row"
 	}
 	quote := "%.80q"
-	if need&folding(equality.Unicode) != 0 {
+	if need&forms != 0 {
 		quote = "%+.80q" // the two would look the same
 	}
 	h.Message = fmt.Sprintf("%s would match %s ("+quote+" and "+quote+"): add %s",
 		count, strings.Join(phrases, " and "), examples[0][table.Left], examples[0][table.Right], h.Flag)
 	return h
-}
-
-var markers = []string{"na", "n/a", "#n/a", "null", `\n`, "none", "nan", "nil", "-", "?", ".", "unknown", "missing", "-99", "-999", "-9999"}
-
-func nullMarkers(duplicates []report.Duplicate) (hints []report.Hint) {
-	isMarker := func(cell string) bool { return slices.Contains(markers, strings.ToLower(cell)) }
-	for _, d := range duplicates {
-		at := slices.IndexFunc(d.Key, isMarker)
-		if at < 0 || slices.ContainsFunc(hints, func(h report.Hint) bool { return h.Examples[0][0] == d.Key[at] }) {
-			continue
-		}
-		marker := d.Key[at]
-		h := report.Hint{Kind: "null_marker", Rows: d.Left, Examples: [][2]string{{marker, marker}}, Flag: "--null " + columns.ShellWord(marker)}
-		h.Message = fmt.Sprintf("%q looks like a missing value, and matched itself to make %s: add %s", marker, report.Rows(d.Pairs()), h.Flag)
-		hints = append(hints, h)
-	}
-	return hints
 }

@@ -1,6 +1,8 @@
 package hint
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -11,7 +13,7 @@ type Sample struct {
 	columns []vector.Text
 }
 
-// longestKey keeps a sample small. No one mistypes a key this long.
+// longestKey keeps a sample small. No one mistypes a key this long, so a longer one is kept as missing.
 const longestKey = 512
 
 // Len returns the number of keys.
@@ -27,18 +29,21 @@ func (s *Sample) Add(columns []vector.Text) {
 	if s.columns == nil {
 		s.columns = make([]vector.Text, len(columns))
 	}
-keys:
-	for row := range columns[0].Len() {
-		for _, column := range columns {
-			if column.Spans[row].Len() > longestKey {
-				continue keys
+	for i, column := range columns {
+		size := 0
+		for _, span := range column.Spans {
+			size += min(span.Len(), longestKey)
+		}
+		data, spans := slices.Grow(s.columns[i].Data, size), slices.Grow(s.columns[i].Spans, column.Len())
+		for _, span := range column.Spans {
+			if span.Len() > longestKey {
+				spans = append(spans, kernel.Missing)
+				continue
 			}
+			spans = append(spans, kernel.NewSpan(len(data), span.Len()))
+			data = append(data, span.In(column.Data)...)
 		}
-		for i, column := range columns {
-			kept := &s.columns[i]
-			kept.Spans = append(kept.Spans, kernel.NewSpan(len(kept.Data), len(column.At(row))))
-			kept.Data = append(kept.Data, column.At(row)...)
-		}
+		s.columns[i] = vector.Text{Data: data, Spans: spans}
 	}
 }
 
@@ -51,4 +56,22 @@ func (s *Sample) Halve() {
 		}
 		s.columns[i].Spans = spans[:(len(spans)+1)/2]
 	}
+}
+
+// keys are one side's samples, put together.
+type keys struct {
+	Sample
+	weights   []float32
+	estimated bool
+}
+
+func gather(samples []Sample) (k keys) {
+	for _, s := range samples {
+		if s.Len() > 0 {
+			k.Add(s.columns)
+			k.weights = append(k.weights, slices.Repeat([]float32{float32(s.Weight)}, s.Len())...)
+			k.estimated = k.estimated || s.Weight > 1
+		}
+	}
+	return k
 }
