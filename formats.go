@@ -4,6 +4,7 @@ import (
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/csv"
+	"github.com/tenon/tenon/internal/format/json"
 	"github.com/tenon/tenon/internal/format/parquet"
 )
 
@@ -14,6 +15,8 @@ func builtInFormats() catalog.Catalog {
 	return catalog.Catalog{
 		csv.CSV,
 		csv.TSV,
+		json.Lines,
+		json.Array,
 		parquet.Format,
 	}
 }

@@ -18,8 +18,7 @@ type File struct {
 	target    string // with links followed; empty for a device or pipe, which is written directly
 	temporary string // empty while the file has no name
 	file      *os.File
-	written   int64
-	flushed   int64
+	pacer     pacer
 }
 
 // Create starts a file that will replace any at path, and take its permissions.
@@ -74,7 +73,7 @@ func (f *File) open(mode fs.FileMode) (err error) {
 		return nil
 	}
 	name := f.temporaryName()
-	if f.file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err == nil {
+	if f.file, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode); err == nil {
 		f.temporary = name
 	}
 	return err
@@ -91,15 +90,11 @@ func (f *File) describe(err error) error {
 	return fmt.Errorf("cannot write %w", input.Describe(f.name, err))
 }
 
-// flushEvery starts the disk on the output while the join still runs, so that Sync has little left to do.
-const flushEvery = 8 << 20
-
 func (f *File) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	if f.written += int64(n); f.written-f.flushed >= flushEvery && f.target != "" {
-		startFlush(f.file, f.flushed, f.written-f.flushed)
-		f.flushed = f.written
+	if f.target != "" {
+		f.pacer.before(f.file, len(p))
 	}
+	n, err := f.file.Write(p)
 	return n, f.describe(err)
 }
 
@@ -108,6 +103,9 @@ func (f *File) Write(p []byte) (int, error) {
 func (f *File) Sync() error {
 	if f.target == "" {
 		return nil
+	}
+	if err := f.pacer.finish(f.file); err != nil {
+		return f.describe(err)
 	}
 	if err := f.file.Sync(); err != nil || f.temporary != "" {
 		return f.describe(err)
@@ -134,6 +132,7 @@ func (f *File) Commit() error {
 
 // Discard removes the file unless it was committed.
 func (f *File) Discard() {
+	f.pacer.stop()
 	// The error that led here is the one to report.
 	_ = f.file.Close()
 	if f.temporary != "" {

@@ -14,15 +14,11 @@ func openNameless(dir string, mode fs.FileMode) (*os.File, error) {
 	if _, err := os.Stat("/proc/self/fd"); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(dir, os.O_WRONLY|unix.O_TMPFILE, mode)
+	return os.OpenFile(dir, os.O_RDWR|unix.O_TMPFILE, mode)
 }
 
 func giveName(file *os.File, name string) error {
 	return unix.Linkat(unix.AT_FDCWD, "/proc/self/fd/"+strconv.Itoa(int(file.Fd())), unix.AT_FDCWD, name, unix.AT_SYMLINK_FOLLOW)
-}
-
-func startFlush(file *os.File, offset, size int64) {
-	_ = unix.SyncFileRange(int(file.Fd()), offset, size, unix.SYNC_FILE_RANGE_WRITE) // Sync reports any failure
 }
 
 // keepOwner does as much as the user is allowed to.

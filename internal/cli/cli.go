@@ -89,7 +89,7 @@ Exit status: 0 done, 1 reading or writing failed, 2 the request is wrong,
 		SilenceUsage:  true,
 	}
 	root.SetUsageFunc(writeUsage)
-	root.AddCommand(newJoin(), newShow(), newSchema())
+	root.AddCommand(newJoin(), newExplain(), newShow(), newSchema())
 	return root
 }
 

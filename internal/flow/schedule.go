@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
-
-// spins is how often a waiting worker yields before it sleeps. Most waits are
-// shorter than the time it takes to wake a thread.
-const spins = 4000
 
 var errEarlierTaskFailed = errors.New("an earlier task failed")
 
@@ -28,14 +23,17 @@ type schedule struct {
 	turn     atomic.Int64 // the earliest task that has not passed its turn
 	failedAt atomic.Int64
 
-	mu      sync.Mutex
-	changed sync.Cond
-	passed  map[int64]bool // tasks that passed ahead of their turn
-	err     error
+	mu       sync.Mutex
+	changed  sync.Cond
+	passed   map[int64]bool // tasks that passed ahead of their turn
+	queued   map[int64][]queuedStep
+	backlog  int // the bytes that queued steps hold
+	draining bool
+	err      error
 }
 
 func newSchedule(run *Run, next func() (Task, error)) *schedule {
-	s := &schedule{run: run, number: run.schedules.Add(1), next: next, passed: map[int64]bool{}}
+	s := &schedule{run: run, number: run.schedules.Add(1), next: next, passed: map[int64]bool{}, queued: map[int64][]queuedStep{}}
 	s.changed.L = &s.mu
 	s.failedAt.Store(math.MaxInt64)
 	return s
@@ -53,7 +51,9 @@ func (s *schedule) work(id int) {
 			err = Guard(func() error { return task(w) })
 		}
 		if err != nil {
+			s.mu.Lock()
 			s.fail(w.task, err)
+			s.mu.Unlock()
 			return
 		}
 		w.Pass()
@@ -85,42 +85,11 @@ func (s *schedule) claim(w *Worker) (task Task, err error) {
 	return task, nil
 }
 
+// fail is called with mu held.
 func (s *schedule) fail(task int64, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if task < s.failedAt.Load() {
 		s.failedAt.Store(task)
 		s.err = err
 	}
 	s.changed.Broadcast()
-}
-
-func (s *schedule) pass(task int64) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.passed[task] = true
-	turn := s.turn.Load()
-	for ; s.passed[turn]; turn++ {
-		delete(s.passed, turn)
-	}
-	s.turn.Store(turn)
-	s.changed.Broadcast()
-}
-
-func (s *schedule) await(task int64) error {
-	waiting := func() bool { return s.turn.Load() != task && s.failedAt.Load() > task }
-	for i := 0; i < spins && waiting(); i++ {
-		runtime.Gosched()
-	}
-	if waiting() {
-		s.mu.Lock()
-		for waiting() {
-			s.changed.Wait()
-		}
-		s.mu.Unlock()
-	}
-	if s.turn.Load() != task {
-		return errEarlierTaskFailed
-	}
-	return nil
 }

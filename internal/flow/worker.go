@@ -2,7 +2,6 @@ package flow
 
 import (
 	"context"
-	"runtime"
 
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -66,6 +65,13 @@ func (w *Worker) InTurn(more bool, step func() error) error {
 	return nil
 }
 
+// Queue is InTurn without the wait: step runs later, perhaps on another
+// worker, so it must own the bytes it uses. Queue blocks only while too many are waiting.
+func (w *Worker) Queue(more bool, bytes int, step func() error) error {
+	w.hasPassed = !more
+	return w.schedule.enqueue(w.task, queuedStep{bytes, step}, !more)
+}
+
 // Err reports whether the task should stop. Long tasks call it now and then.
 func (w *Worker) Err() error {
 	if w.schedule.failedAt.Load() < w.task {
@@ -76,12 +82,3 @@ func (w *Worker) Err() error {
 
 // Task returns the number of the worker's task, which orders it among all those of the run.
 func (w *Worker) Task() int64 { return w.schedule.number<<40 | w.task }
-
-// Receive is <-c for a value that an earlier task is about to send.
-func Receive[T any](c <-chan T) (T, bool) {
-	for i := 0; i < spins && len(c) == 0; i++ {
-		runtime.Gosched()
-	}
-	v, ok := <-c
-	return v, ok
-}

@@ -2,6 +2,7 @@ package format
 
 import (
 	"io"
+	"sync"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/mem"
@@ -9,8 +10,8 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// maxPending bounds the output that a worker holds while it waits for its turn.
-const maxPending = 8 << 20
+// maxPiece bounds the output that is put together at once.
+const maxPiece = 4 << 20
 
 // Lines writes a table as text, one line to a row.
 type Lines struct {
@@ -23,22 +24,16 @@ type Lines struct {
 
 type lineWriter struct {
 	Lines
-	out     io.Writer
-	pending []pendingLines // by worker
+	out  io.Writer
+	pool *mem.Pool
+
+	mu   sync.Mutex
+	idle []*mem.Arena // the last one in is the likeliest to be in cache
 }
 
-type pendingLines struct {
-	arena  *mem.Arena
-	pieces [][]byte
-	size   int
-}
-
-// Write scans source. Workers put their lines together in parallel and write them in turn.
+// Write scans source. Workers put their lines together in parallel and queue them to be written in turn.
 func (l Lines) Write(run *flow.Run, out io.Writer, source table.Source) error {
-	writer := &lineWriter{l, out, make([]pendingLines, run.Threads)}
-	for i := range writer.pending {
-		writer.pending[i].arena = mem.NewArena(run.Pool)
-	}
+	writer := &lineWriter{Lines: l, out: out, pool: run.Pool}
 	if err := source.Scan(run, table.Scan{Wants: []table.Want{l.Want}}, writer.consume); err != nil {
 		return err
 	}
@@ -60,36 +55,48 @@ func (l *lineWriter) consume(w *flow.Worker, batch table.Batch) error {
 
 func (l *lineWriter) add(w *flow.Worker, a *mem.Arena, rows vector.Vector, more bool) error {
 	lines := vector.LayLines(a, rows, '\n')
-	if n := rows.Len(); lines.Size() > maxPending && n > 1 {
+	if n := rows.Len(); lines.Size() > maxPiece && n > 1 {
 		// A large cell, repeated for many rows, can make a small batch into gigabytes.
 		if err := l.add(w, a, vector.Take(a, rows, vector.Range(a, 0, n/2)), true); err != nil {
 			return err
 		}
 		return l.add(w, a, vector.Take(a, rows, vector.Range(a, n/2, n)), more)
 	}
-	p := &l.pending[w.ID]
-	if lines.Size() > 0 {
-		piece := mem.Make[byte](p.arena, lines.Size())
-		lines.Stitch(piece)
-		p.pieces, p.size = append(p.pieces, piece), p.size+len(piece)
-	}
-	if p.size == 0 || more && p.size < maxPending && !w.HasTurn() {
+	if lines.Size() == 0 {
 		return nil
 	}
-	err := w.InTurn(more, func() error { return l.write(p.pieces) })
-	p.pieces, p.size = p.pieces[:0], 0
-	p.arena.Reset()
-	return err
+	buffer := l.borrow()
+	piece := mem.Make[byte](buffer, lines.Size())
+	lines.Stitch(piece)
+	return w.Queue(more, max(len(piece), mem.FirstArenaBlock), func() error {
+		defer l.giveBack(buffer)
+		return l.write(piece)
+	})
 }
 
-func (l *lineWriter) write(pieces [][]byte) error {
-	if len(l.Header) > 0 {
-		pieces, l.Header = append([][]byte{l.Header}, pieces...), nil
+func (l *lineWriter) borrow() (a *mem.Arena) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if last := len(l.idle) - 1; last >= 0 {
+		a, l.idle = l.idle[last], l.idle[:last]
+		return a
 	}
-	for _, piece := range pieces {
-		if _, err := l.out.Write(piece); err != nil {
-			return err
+	return mem.NewArena(l.pool)
+}
+
+func (l *lineWriter) giveBack(a *mem.Arena) {
+	a.Reset()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.idle = append(l.idle, a)
+}
+
+func (l *lineWriter) write(piece []byte) (err error) {
+	for _, text := range [][]byte{l.Header, piece} {
+		if len(text) > 0 && err == nil {
+			_, err = l.out.Write(text)
 		}
 	}
-	return nil
+	l.Header = nil
+	return err
 }

@@ -15,7 +15,7 @@ import (
 type direct struct {
 	keys    key.Keys
 	least   uint64
-	entries []uint32 // one more than a row; 0 for none
+	entries []uint32 // one more than a row, or 0 for none, which the last always is
 }
 
 // newDirect returns nil unless the table would be small, or no larger than a hashed one.
@@ -33,7 +33,7 @@ func newDirect(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
 			}
 		}
 	}
-	return &direct{keys, uint64(least), mem.Table[uint32](pool, int(uint64(greatest-least)+1))}
+	return &direct{keys, uint64(least), mem.Table[uint32](pool, int(uint64(greatest-least)+2))}
 }
 
 func (t *direct) locate(slots []uint32, words []uint64) {
@@ -61,9 +61,5 @@ func (t *direct) insert(s *scratch, first, n int, repeat func(row, earlier uint3
 }
 
 func (t *direct) find(_ *scratch, keys key.Keys, first int, rows []uint32) {
-	t.locate(rows, keys.Columns[0].Words[first:first+len(rows)])
-	kernel.Gather32(rows, t.entries, rows, 0)
-	for i := range rows {
-		rows[i]--
-	}
+	kernel.Direct(rows, t.entries, keys.Columns[0].Words[first:first+len(rows)], t.least)
 }

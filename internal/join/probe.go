@@ -122,6 +122,6 @@ func (p *prober) finishRight() error {
 	return p.run.Ranges(p.right.Rows, p.run.BatchRows(max(4*pairRows, p.scan.BatchRows)), func(w *flow.Worker, from, to int) error {
 		a := w.Arena()
 		defer w.Release(a)
-		return p.emitRightOnly(w, a, p.right, p.tally.matched.unset(a, from, to))
+		return p.emitRightOnly(w, a, p.right, p.tally.matched.lacking(a, from, to))
 	})
 }

@@ -1,10 +1,7 @@
 package join
 
 import (
-	"math/bits"
-
 	"github.com/tenon/tenon/internal/flow"
-	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
@@ -20,12 +17,12 @@ type tally struct {
 	workers    []workerTally
 
 	// Set by close.
-	matched bitmap
+	matched *rowSet
 	hits    []uint32 // by group
 }
 
 type workerTally struct {
-	matched bitmap
+	matched *rowSet
 	hits    []uint32
 }
 
@@ -59,16 +56,18 @@ func (t *tally) mark(w *flow.Worker, pairs match.Pairs) {
 	}
 	mine := &t.workers[w.ID]
 	if mine.matched == nil {
-		mine.matched = newBitmap(t.pool, t.right.Rows)
+		mine.matched = newRowSet(t.pool, t.right.Rows)
 	}
-	mine.matched.set(pairs.Right)
+	mine.matched.add(pairs.Right)
 }
 
 // close adds up the workers' tallies and enters them in the account.
 func (t *tally) close() {
-	t.matched = newBitmap(t.pool, t.right.Rows)
+	t.matched = newRowSet(t.pool, t.right.Rows)
 	for _, worker := range t.workers {
-		t.matched.add(worker.matched)
+		if worker.matched != nil {
+			t.matched.merge(worker.matched)
+		}
 		if t.hits == nil && worker.hits != nil {
 			t.hits = worker.hits[1:]
 			continue
@@ -89,7 +88,7 @@ func (t *tally) markGroups() {
 	for group, hits := range t.hits {
 		if hits > 0 {
 			rows := members[starts[group]:starts[group+1]]
-			t.matched.set(rows)
+			t.matched.add(rows)
 			t.account.groupPairs += int64(hits) * int64(len(rows))
 		}
 	}
@@ -123,50 +122,4 @@ func insertAtMost[T report.Duplicate | uint32](list []T, at int, item T, n int) 
 	copy(list[at+1:], list[at:])
 	list[at] = item
 	return list
-}
-
-// A bitmap is a set of rows. Row r is bit r+1, so that NoRow may be set too, and is ignored.
-type bitmap []uint64
-
-func newBitmap(pool *mem.Pool, rows int) bitmap { return mem.Table[uint64](pool, kernel.Words(rows+1)) }
-
-func (b bitmap) set(rows []uint32) {
-	if len(b) > 1<<12 {
-		for _, row := range rows {
-			b[(row+1)/64] |= 1 << ((row + 1) % 64)
-		}
-		return
-	}
-	// Few rows are matched again and again, and testing first spares a chain of stores.
-	for _, row := range rows {
-		if word, bit := &b[(row+1)/64], uint64(1)<<((row+1)%64); *word&bit == 0 {
-			*word |= bit
-		}
-	}
-}
-
-func (b bitmap) has(row uint32) bool { return b[(row+1)/64]>>((row+1)%64)&1 != 0 }
-
-func (b bitmap) add(other bitmap) {
-	for i, word := range other {
-		b[i] |= word
-	}
-}
-
-func (b bitmap) count() (n int64) {
-	for _, word := range b {
-		n += int64(bits.OnesCount64(word))
-	}
-	return n - int64(b[0]&1)
-}
-
-// unset lists the rows from from up to to that are not in the set.
-func (b bitmap) unset(a *mem.Arena, from, to int) []uint32 {
-	rows, n := mem.Make[uint32](a, to-from), 0
-	for row := uint32(from); row < uint32(to); row++ {
-		if rows[n] = row; !b.has(row) {
-			n++
-		}
-	}
-	return rows[:n]
 }

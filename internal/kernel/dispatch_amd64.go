@@ -91,6 +91,42 @@ func compact(at, found, rows []uint32, absent bool) int {
 	return n + compactGo(at[n:], found[n:], rows[whole:], uint32(whole), absent)
 }
 
+func keyWords(words []uint64, data []byte, spans []Span) (seen uint64) {
+	done := 0
+	if level == AVX512 {
+		done, seen = keyWordsAVX512(words, data, spans)
+	}
+	return seen | keyWordsGo(words[done:], data, spans[done:])
+}
+
+func direct(out, table []uint32, words []uint64, least uint64) {
+	whole := 0
+	if level == AVX512 {
+		whole = len(words) &^ 7
+		directAVX512(out, table, words[:whole], least)
+	}
+	directGo(out[whole:], table, words[whole:], least)
+}
+
+//go:noescape
+func directAVX512(out, table []uint32, words []uint64, least uint64)
+
+func cells(spans []Span, before, after []uint32, stride int) {
+	if level >= AVX2 {
+		cellsBMI(spans, before, after, stride)
+	} else {
+		cellsGo(spans, before, after, stride)
+	}
+}
+
+//go:noescape
+func cellsBMI(spans []Span, before, after []uint32, stride int)
+
+// keyWordsAVX512 stops where fewer than 8 cells remain, or one is too near the end of data.
+//
+//go:noescape
+func keyWordsAVX512(words []uint64, data []byte, spans []Span) (done int, seen uint64)
+
 //go:noescape
 func classifyAVX512(text []byte, delimiter byte, marks *Marks, t *tally)
 

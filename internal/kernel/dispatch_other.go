@@ -17,3 +17,10 @@ func gather64(out, table []uint64, rows []uint32, a uint64) { Gather(out, table,
 func compact(at, found, rows []uint32, absent bool) int     { return compactGo(at, found, rows, 0, absent) }
 func prefetch([]byte, []Span)                               {}
 func prefetchRows([]byte, int, []uint32)                    {}
+func keyWords(words []uint64, data []byte, spans []Span) uint64 {
+	return keyWordsGo(words, data, spans)
+}
+func direct(out, table []uint32, words []uint64, least uint64) { directGo(out, table, words, least) }
+func cells(spans []Span, before, after []uint32, stride int) {
+	cellsGo(spans, before, after, stride)
+}

@@ -26,6 +26,19 @@ func Gather[T comparable](out, table []T, rows []uint32, absent T) {
 	}
 }
 
+// Direct sets out[i] to one less than table[words[i]-least], where an index out of range means the last entry.
+func Direct(out, table []uint32, words []uint64, least uint64) {
+	direct(out[:len(words)], table[:len(table)-1], words, least)
+}
+
+// directGo is given the table without its last entry, so that its length is that entry's index.
+func directGo(out, table []uint32, words []uint64, least uint64) {
+	last := uint64(len(table))
+	for i, word := range words {
+		out[i] = table[:last+1][min(word-least, last)] - 1
+	}
+}
+
 // Found lists the entries of rows that are not NoRow: their positions in at,
 // their values in found. It returns how many there are. Both outputs are as
 // long as rows, and found may be rows itself.

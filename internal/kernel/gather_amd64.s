@@ -119,3 +119,34 @@ test:
 	DECQ CX
 	JGE  loop
 	RET
+
+// func directAVX512(out, table []uint32, words []uint64, least uint64)
+TEXT ·directAVX512(SB), NOSPLIT, $0-80
+	MOVQ         out_base+0(FP), DI
+	MOVQ         table_base+24(FP), DX
+	MOVQ         table_len+32(FP), AX
+	VPBROADCASTQ AX, Z1
+	MOVQ         words_base+48(FP), SI
+	MOVQ         words_len+56(FP), CX
+	MOVQ         least+72(FP), AX
+	VPBROADCASTQ AX, Z2
+	VPCMPEQD     Y3, Y3, Y3
+	JMP          test
+
+loop:
+	VMOVDQU64  (SI), Z0
+	VPSUBQ     Z2, Z0, Z0
+	VPMINUQ    Z1, Z0, Z0
+	KXNORB     K0, K0, K1
+	VPXOR      Y4, Y4, Y4
+	VPGATHERQD (DX)(Z0*4), K1, Y4
+	VPADDD     Y3, Y4, Y4
+	VMOVDQU    Y4, (DI)
+	ADDQ       $64, SI
+	ADDQ       $32, DI
+
+test:
+	SUBQ $8, CX
+	JGE  loop
+	VZEROUPPER
+	RET

@@ -48,6 +48,7 @@ func FuzzMarks(f *testing.F) {
 			if found = found[:Positions(found, bitmap)]; !slices.Equal(found, at) {
 				t.Errorf("level %d: positions of %q are %v, want %v", level, members, found, at)
 			}
+			checkCells(t, at, 1+len(members))
 			kept := make([]byte, len(text))
 			if kept = kept[:Squeeze(kept, text, bitmap)]; !bytes.Equal(kept, others) {
 				t.Errorf("level %d: without %q got %q, want %q", level, members, kept, others)
@@ -110,6 +111,16 @@ func FuzzGather(f *testing.F) {
 				t.Errorf("level %d: gathering %v from %d values differs", level, rows, size)
 			}
 		}
+		words, direct := make([]uint64, len(rows)), make([]uint32, len(rows))
+		for i, row := range rows {
+			words[i] = uint64(row)
+		}
+		Direct(direct, narrow[:9000], words, 300)
+		for i, word := range words {
+			if want := narrow[min(word-300, 8999)] - 1; direct[i] != want {
+				t.Errorf("level %d: entry of %d is %d, want %d", level, word, direct[i], want)
+			}
+		}
 		gotAt := make([]uint32, len(rows))
 		if n := Absent(gotAt, rows); !slices.Equal(gotAt[:n], absent) {
 			t.Errorf("level %d: absent at %v, want %v", level, gotAt[:n], absent)
@@ -118,4 +129,15 @@ func FuzzGather(f *testing.F) {
 			t.Errorf("level %d: found %v at %v, want %v at %v", level, rows[:n], gotAt[:n], found, at)
 		}
 	})
+}
+
+func checkCells(t *testing.T, at []uint32, stride int) {
+	t.Helper()
+	if rows := len(at) / stride; rows > 0 {
+		got, want := make([]Span, rows), make([]Span, rows)
+		Cells(got, at, at[1:], stride)
+		if cellsGo(want, at, at[1:], stride); !slices.Equal(got, want) {
+			t.Errorf("level %d: between %v got %v, want %v", level, at, got, want)
+		}
+	}
 }

@@ -88,6 +88,19 @@ func positionsGo(out []uint32, bitmap []uint64) (n int) {
 	return n
 }
 
+// Cells fills spans with what lies between each stride-th position of before and of after. An empty span is Missing.
+func Cells(spans []Span, before, after []uint32, stride int) {
+	n := (len(spans)-1)*stride + 1
+	cells(spans, before[:n], after[:n], stride)
+}
+
+func cellsGo(spans []Span, before, after []uint32, stride int) {
+	for i := range spans {
+		start := before[i*stride] + 1
+		spans[i] = SpanOrMissing(int(start), int(after[i*stride]-start))
+	}
+}
+
 // Squeeze copies the bytes of text whose bit in drop is clear to out, which
 // is as long as text, and returns how many there are.
 func Squeeze(out, text []byte, drop []uint64) int {

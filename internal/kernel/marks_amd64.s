@@ -283,3 +283,28 @@ test:
 	JGE  eight
 	MOVQ BX, ret+72(FP)
 	RET
+
+// func cellsBMI(spans []Span, before, after []uint32, stride int)
+TEXT ·cellsBMI(SB), NOSPLIT, $0-80
+	MOVQ spans_base+0(FP), DI
+	MOVQ spans_len+8(FP), CX
+	MOVQ before_base+24(FP), SI
+	MOVQ after_base+48(FP), DX
+	MOVQ stride+72(FP), R8
+	LEAQ (DI)(CX*8), DI
+	XORL BX, BX
+	NEGQ CX
+
+loop:
+	MOVL    (SI)(BX*4), AX
+	MOVL    (DX)(BX*4), R9
+	INCL    AX
+	RORXQ   $(64-const_lengthBits), AX, R10
+	SUBL    AX, R9
+	CMOVQEQ R9, R10
+	ORQ     R9, R10
+	MOVQ    R10, (DI)(CX*8)
+	ADDQ    R8, BX
+	INCQ    CX
+	JNZ     loop
+	RET

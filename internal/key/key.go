@@ -91,7 +91,7 @@ func (b *Builder) Add(keys equality.Keys, isText bool) {
 		state = mem.Make[equality.State](b.arena, b.Rows)
 		for row, word := range column.Words {
 			s := equality.Present
-			if word == missingText {
+			if word == kernel.MissingWord {
 				s = equality.Missing
 			}
 			state[row] = s
@@ -119,7 +119,7 @@ func (b *Builder) equateMissing(column *Column, state []equality.State) []equali
 	state, column.Words = mem.Copy(b.arena, state), mem.Copy(b.arena, column.Words)
 	for row, s := range state {
 		if s == equality.Missing {
-			state[row], column.Words[row] = equality.Present, missingText
+			state[row], column.Words[row] = equality.Present, kernel.MissingWord
 			if !column.isText {
 				b.missing[row] |= 1 << (b.flags % 64)
 			}
@@ -153,7 +153,7 @@ func (k Keys) Flat(a *mem.Arena) Keys {
 
 func (c Column) take(a *mem.Arena, rows []uint32) Column {
 	words := mem.Make[uint64](a, len(rows))
-	kernel.Gather64(words, c.Words, rows, missingText)
+	kernel.Gather64(words, c.Words, rows, kernel.MissingWord)
 	c.Words = words
 	return c
 }

@@ -70,7 +70,7 @@ func moveSpans(a *mem.Arena, words []uint64, from []byte, to *mem.Region[byte]) 
 	vector.AppendText(a, to, long, moved)
 	for row, span := range moved {
 		if span != kernel.Missing {
-			words[row] = spanForm | uint64(span)
+			words[row] = kernel.SpanForm | uint64(span)
 		}
 	}
 }

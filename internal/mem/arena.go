@@ -1,6 +1,7 @@
 package mem
 
-const firstArenaBlock = 32 << 10
+// FirstArenaBlock is the least memory that an arena in use holds.
+const FirstArenaBlock = 32 << 10
 
 // An Arena hands one goroutine short-lived memory. Reset takes all of it back
 // and keeps the pages, so a steady stream of batches stays in the same cache lines.
@@ -37,7 +38,7 @@ func Extend[T Plain](a *Arena, values []T, n int) []T {
 func (a *Arena) take(size int) []byte {
 	padded := (size+63)&^63 + Slack
 	if padded > len(a.free) {
-		a.addBlock(max(padded, a.capacity(), firstArenaBlock))
+		a.addBlock(max(padded, a.capacity(), FirstArenaBlock))
 	}
 	taken := a.free[:size:padded]
 	a.free = a.free[padded:]

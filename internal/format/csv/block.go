@@ -24,11 +24,8 @@ type block struct {
 // spelled returns the text of the columns from first to last.
 func (b *block) spelled(a *mem.Arena, first, last int) vector.Text {
 	spans := mem.Make[kernel.Span](a, b.rows)
-	bounds, width, cells := b.bounds, b.width, last+1-first
-	for row := range spans {
-		start := bounds[first] + 1
-		spans[row] = kernel.SpanOrMissing(int(start), int(bounds[first+cells]-start))
-		first += width
+	if b.rows > 0 {
+		kernel.Cells(spans, b.bounds[first:], b.bounds[last+1:], b.width)
 	}
 	return vector.Text{Data: b.text, Spans: spans}
 }

@@ -1,0 +1,75 @@
+package join
+
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// byteRows is the most rows for which a rowSet spends a byte on each: that is
+// quicker to set than a bit, as long as it stays in the cache.
+const byteRows = 1 << 18
+
+// A rowSet is a set of rows. Row r is entry r+1, so that NoRow may be added too, and is ignored.
+type rowSet struct {
+	bytes []byte
+	words []uint64 // in place of bytes
+}
+
+func newRowSet(pool *mem.Pool, rows int) *rowSet {
+	if rows <= byteRows {
+		return &rowSet{bytes: mem.Table[byte](pool, rows+1)}
+	}
+	return &rowSet{words: mem.Table[uint64](pool, rows/64+1)}
+}
+
+func (s *rowSet) add(rows []uint32) {
+	if flags := s.bytes; flags != nil {
+		for _, row := range rows {
+			flags[row+1] = 1
+		}
+		return
+	}
+	words := s.words
+	for _, row := range rows {
+		words[(row+1)/64] |= 1 << ((row + 1) % 64)
+	}
+}
+
+func (s *rowSet) has(row uint32) bool {
+	if s.bytes != nil {
+		return s.bytes[row+1] != 0
+	}
+	return s.words[(row+1)/64]>>((row+1)%64)&1 != 0
+}
+
+func (s *rowSet) merge(other *rowSet) {
+	for i, flag := range other.bytes {
+		s.bytes[i] |= flag
+	}
+	for i, word := range other.words {
+		s.words[i] |= word
+	}
+}
+
+func (s *rowSet) count() (n int64) {
+	if s.bytes != nil {
+		return int64(bytes.Count(s.bytes[1:], []byte{1}))
+	}
+	for _, word := range s.words {
+		n += int64(bits.OnesCount64(word))
+	}
+	return n - int64(s.words[0]&1)
+}
+
+// lacking lists the rows from from up to to that are not in the set.
+func (s *rowSet) lacking(a *mem.Arena, from, to int) []uint32 {
+	rows, n := mem.Make[uint32](a, to-from), 0
+	for row := uint32(from); row < uint32(to); row++ {
+		if rows[n] = row; !s.has(row) {
+			n++
+		}
+	}
+	return rows[:n]
+}
