@@ -22,7 +22,9 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -80,6 +82,33 @@ func TestReadsWhatArrowWrites(t *testing.T) {
 		read(t, file, pick(random, 0, 7, 130)).mustEqual(t, cellsOf(record), record.Schema())
 		copied := must(fileSource(must(open(file)), nil).write(pick(random, 0, 60, 130)))
 		read(t, copied, 0).mustEqual(t, cellsOf(record), record.Schema())
+	})
+}
+
+func TestFilterReadsJustItsRows(t *testing.T) {
+	seeds(t, 10, func(t *testing.T, random *rand.Rand) {
+		record := randomRecord(random, commonTypes, 600)
+		whole := fileSource(must(open(oracleWrite(record, pick[int64](random, 70, 600), randomOptions(random)...))), nil)
+		step := pick[int64](random, 2, 45, 45, 250)
+		filtered := source{whole.schema, func(run *flow.Run, consume table.Consumer) error {
+			return whole.scan(run, func(w *flow.Worker, batch table.Batch) error {
+				kept := vector.Selection{Increasing: true}
+				for row := range batch.Rows {
+					if (batch.Locate(row).Line-1)%step == 0 {
+						kept.Rows = append(kept.Rows, uint32(row))
+					}
+				}
+				return consume(w, table.Batch{Rows: kept.Len(), Vectors: vector.TakeAll(mem.NewArena(run.Pool), batch.Vectors, kept)})
+			})
+		}}
+		var got, want cells
+		for row := int64(0); row < record.NumRows(); row += step {
+			want.add(record.NewSlice(row, row+1).Columns())
+		}
+		if err := filtered.visit(pick(random, 0, 200), got.add); err != nil {
+			t.Fatal(err)
+		}
+		got.mustEqual(t, want, record.Schema())
 	})
 }
 

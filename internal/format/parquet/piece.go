@@ -1,14 +1,13 @@
 package parquet
 
 import (
-	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/parquet/column"
-	"github.com/tenon/tenon/internal/format/parquet/convert"
-	"github.com/tenon/tenon/internal/format/parquet/meta"
-	"github.com/tenon/tenon/internal/format/parquet/schema"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
@@ -25,7 +24,9 @@ type piece struct {
 	split *splitGroup
 	from  int64
 
-	worker *flow.Worker
+	rowNumbers []uint32
+	worker     *flow.Worker
+	arena      *mem.Arena
 	// Scratch memory that lasts for one chunk, and for one page.
 	chunkArena, pageArena *mem.Arena
 }
@@ -40,72 +41,54 @@ func (p *piece) deliver(w *flow.Worker, consume func(*flow.Worker, format.Rows) 
 		defer p.split.finish(p.from)
 	}
 	defer p.run.Advance(p.bytes)
+	p.arena = a
+	rowNumbers := []vector.Vector{vector.Fixed(arrow.PrimitiveTypes.Uint32, p.rowNumbers, nil)}
 	return consume(w, format.Rows{
 		Count: p.rows,
 		Column: func(index int) (vector.Vector, error) {
-			return vector.Stored(a, p.rows, &storedColumn{p, p.schema.Columns[index]}), nil
+			// As a function of the row numbers, the column learns of any filter before it is decoded.
+			stored := &storedColumn{piece: p, node: p.schema.Columns[index]}
+			deferred := vector.Defer(a, rowNumbers, stored.compute)
+			deferred.Origin = stored
+			return deferred, nil
 		},
 		Locate: func(row int) table.Place { return table.Place{Name: p.name, Line: p.firstRow + int64(row) + 1} },
 	})
 }
 
-// A storedColumn is one column of a piece, not yet read.
-type storedColumn struct {
-	*piece
-	node *schema.Node
-}
-
-func (c *storedColumn) Decode(a *mem.Arena) (v vector.Vector, err error) {
-	if err := c.worker.Err(); err != nil {
-		return nil, err
-	}
-	err = flow.Guard(func() error {
-		leaves := make([]column.Column, c.node.End-c.node.First)
-		for i := range leaves {
-			if leaves[i], err = c.readLeaf(a, c.node.First+i); err != nil {
-				return err
-			}
-			if leaves[i].Rows() != c.rows {
-				return meta.Corrupt("the pages hold %d rows where the footer states %d", leaves[i].Rows(), c.rows)
-			}
-		}
-		v, err = convert.Assemble(a, c.node, leaves)
-		return err
-	})
-	return v, c.describe(err)
-}
-
-func (c *storedColumn) describe(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s, column %q, rows %d to %d: %w", c.name, c.node.Field.Name, c.firstRow+1, c.firstRow+int64(c.rows), err)
-}
-
-func (p *piece) readLeaf(a *mem.Arena, leaf int) (column.Column, error) {
+// readLeaf returns the wanted rows of a leaf, or all if wanted is nil.
+func (p *piece) readLeaf(a *mem.Arena, leaf int, wanted []uint32) (column.Column, error) {
 	defer p.chunkArena.Reset()
 	defer p.pageArena.Reset()
 	if p.split != nil {
-		return p.readPart(a, leaf)
+		return p.readPart(a, leaf, wanted)
 	}
 	var bytes int64
 	for group := p.firstGroup; group < p.endGroup; group++ {
 		bytes += p.chunk(group, leaf).Meta.Bytes
 	}
-	whole := p.schema.Leaves[leaf].Type.NewBuilder(a, p.rows, int(min(bytes, pieceBytes)))
+	whole := p.newCollector(a, leaf, wanted, bytes)
+	first := 0
 	for group := p.firstGroup; group < p.endGroup; group++ {
 		chunk := p.chunk(group, leaf)
+		if rows := int(p.footer.Groups[group].Rows); !whole.needs(first, rows) {
+			first += rows
+			continue
+		}
 		pages, dictionary, err := p.openChunk(a, &chunk)
 		if err != nil {
 			return column.Column{}, err
 		}
-		if len(pages) == 1 && p.endGroup-p.firstGroup == 1 {
+		if len(pages) == 1 && p.endGroup-p.firstGroup == 1 && wanted == nil {
 			return chunk.Decode(a, p.pageArena, &pages[0], dictionary)
 		}
 		for i := range pages {
-			if err := p.appendPage(whole, &chunk, &pages[i], dictionary); err != nil {
-				return column.Column{}, err
+			if whole.needs(first, pages[i].Entries()) {
+				if err := whole.addPage(&chunk, &pages[i], dictionary, first); err != nil {
+					return column.Column{}, err
+				}
 			}
+			first += pages[i].Entries()
 		}
 		p.chunkArena.Reset()
 	}
@@ -125,11 +108,47 @@ func (p *piece) openChunk(a *mem.Arena, chunk *column.Chunk) ([]column.Page, *co
 	return pages, &dictionary.Values, err
 }
 
-func (p *piece) appendPage(to *column.Builder, chunk *column.Chunk, page *column.Page, dictionary *column.Values) error {
-	defer p.pageArena.Reset()
-	decoded, err := chunk.Decode(p.pageArena, p.pageArena, page, dictionary)
+// A collector joins the pages of a leaf. With wanted, which is for leaves outside lists, it keeps just those rows.
+type collector struct {
+	*column.Builder
+	typ     column.Type
+	wanted  []uint32
+	scratch *mem.Arena
+}
+
+func (p *piece) newCollector(a *mem.Arena, leaf int, wanted []uint32, bytes int64) collector {
+	t, rows := p.schema.Leaves[leaf].Type, p.rows
+	if wanted != nil {
+		rows, bytes = len(wanted), 0
+	}
+	return collector{t.NewBuilder(a, rows, int(min(bytes, pieceBytes))), t, wanted, p.pageArena}
+}
+
+// among returns the wanted rows among n from the piece's row first.
+func (c collector) among(first, n int) []uint32 {
+	from, _ := slices.BinarySearch(c.wanted, uint32(first))
+	to, _ := slices.BinarySearch(c.wanted, uint32(first+n))
+	return c.wanted[from:to]
+}
+
+func (c collector) needs(first, n int) bool { return c.wanted == nil || len(c.among(first, n)) > 0 }
+
+func (c collector) addPage(chunk *column.Chunk, page *column.Page, dictionary *column.Values, first int) error {
+	defer c.scratch.Reset()
+	decoded, err := chunk.Decode(c.scratch, c.scratch, page, dictionary)
 	if err == nil {
-		to.AppendSharing(p.pageArena, decoded)
+		c.add(decoded, first)
 	}
 	return err
+}
+
+func (c collector) add(entries column.Column, first int) {
+	if c.wanted != nil {
+		rows := mem.Copy(c.scratch, c.among(first, entries.Entries))
+		for i := range rows {
+			rows[i] -= uint32(first)
+		}
+		entries = c.typ.Filter(c.scratch, entries, rows)
+	}
+	c.AppendSharing(c.scratch, entries)
 }

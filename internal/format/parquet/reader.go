@@ -109,6 +109,7 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		if p == nil {
 			return nil, nil
 		}
+		p.rowNumbers = s.numbers(p.rows)
 		return func(w *flow.Worker) error { return p.deliver(w, consume) }, nil
 	})
 }

@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 )
@@ -25,6 +27,7 @@ type scan struct {
 	group   int   // the next group to start
 	nextRow int64 // counts from the start of the file
 	split   *splitGroup
+	counted []uint32
 }
 
 func newScan(r *reader, run *flow.Run, request format.Request) *scan {
@@ -102,6 +105,14 @@ func (s *scan) rowsThatFit(group int) int64 {
 		rows = min(rows, max(1, pieceBytes/(bytes/g.Rows+1)))
 	}
 	return int64(s.run.BatchRows(int(rows)))
+}
+
+// numbers returns 0, 1, 2 and so on. Pieces share them.
+func (s *scan) numbers(n int) []uint32 {
+	for s.counted = slices.Grow(s.counted, max(0, n-len(s.counted))); len(s.counted) < n; {
+		s.counted = append(s.counted, uint32(len(s.counted)))
+	}
+	return s.counted[:n]
 }
 
 func (s *scan) storedBytes(group int) (bytes int64) {

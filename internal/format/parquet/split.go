@@ -117,22 +117,26 @@ func (p *piece) listPages(c *splitChunk) error {
 
 func (p *piece) owns(page *splitPage) bool { return p.from <= page.low && page.end <= p.to() }
 
-// readPart returns the piece's rows of a leaf.
-func (p *piece) readPart(a *mem.Arena, leaf int) (column.Column, error) {
+// readPart is readLeaf for part of a group.
+func (p *piece) readPart(a *mem.Arena, leaf int, wanted []uint32) (column.Column, error) {
 	c, pages, err := p.pagesOf(leaf)
 	if err != nil {
 		return column.Column{}, err
 	}
-	var bytes int
+	var bytes int64
 	for _, page := range pages {
-		bytes += int(page.Bytes)
+		bytes += int64(page.Bytes)
 	}
-	part := c.Type.NewBuilder(a, p.rows, min(bytes, pieceBytes))
+	part := p.newCollector(a, leaf, wanted, bytes)
 	for _, page := range pages {
+		first := int(max(page.first-p.from, 0))
+		if !part.needs(first, int(min(page.end, p.to())-p.from)-first) {
+			continue
+		}
 		if p.owns(page) {
 			dictionary, err := p.dictionaryFor(c, page)
 			if err == nil {
-				err = p.appendPage(part, &c.Chunk, &page.Page, dictionary)
+				err = part.addPage(&c.Chunk, &page.Page, dictionary, first)
 			}
 			if err != nil {
 				return column.Column{}, err
@@ -144,10 +148,10 @@ func (p *piece) readPart(a *mem.Arena, leaf int) (column.Column, error) {
 			return column.Column{}, page.err
 		}
 		rows := c.Type.Slice(page.decoded, page.decoded.RowStart(int(p.from-page.first)), page.decoded.RowStart(int(p.to()-page.first)))
-		if len(pages) == 1 {
+		if len(pages) == 1 && wanted == nil {
 			return rows, nil
 		}
-		part.AppendSharing(p.pageArena, rows)
+		part.add(rows, first)
 	}
 	return part.Column, nil
 }

@@ -139,6 +139,22 @@ func (t Type) Slice(c Column, from, to int) Column {
 	return Column{to - from, cut(c.Defs, from, to), cut(c.Reps, from, to), c.Values.slice(first, end)}
 }
 
+// Filter returns some entries, in increasing order, of a leaf that is in no list.
+func (t Type) Filter(a *mem.Arena, c Column, entries []uint32) Column {
+	if c.Defs == nil {
+		return Column{Entries: len(entries), Values: c.Values.Take(a, entries)}
+	}
+	defs, values := mem.Make[uint8](a, len(entries)), mem.Make[uint32](a, len(entries))[:0]
+	var last, before uint32
+	for i, entry := range entries {
+		before += uint32(count(c.Defs[last:entry], t.MaxDef))
+		if defs[i], last = c.Defs[entry], entry; defs[i] == t.MaxDef {
+			values = append(values, before)
+		}
+	}
+	return Column{Entries: len(entries), Defs: defs, Values: c.Values.Take(a, values)}
+}
+
 func count(levels []uint8, level uint8) int { return bytes.Count(levels, []byte{level}) }
 
 // Rows returns the number of rows that start in c.

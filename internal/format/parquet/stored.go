@@ -1,0 +1,80 @@
+package parquet
+
+import (
+	"fmt"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/format/parquet/column"
+	"github.com/tenon/tenon/internal/format/parquet/convert"
+	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/format/parquet/schema"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// sparse is how few of a piece's rows, one in so many, are picked from their pages instead of from the whole column.
+const sparse = 32
+
+// A storedColumn is one column of a piece, read when its cells are needed.
+type storedColumn struct {
+	*piece
+	node *schema.Node
+	// picked says that some rows have been read alone. If more are asked for, the whole is read and kept.
+	picked bool
+	whole  vector.Vector
+}
+
+// compute returns the rows that its one input numbers: all of them, or a filter.
+func (c *storedColumn) compute(a *mem.Arena, inputs []vector.Vector) (vector.Vector, error) {
+	filter, isFiltered := inputs[0].(vector.Taken)
+	if isFiltered && filter.Len() == 0 {
+		return vector.Nulls(0), nil
+	}
+	if isFiltered && filter.Len()*sparse <= c.rows && c.node.IsLeaf() && c.whole == nil && !c.picked {
+		c.picked = true
+		return c.read(a, filter.Rows, filter.Len())
+	}
+	whole, err := c.Decode(c.arena)
+	if err != nil || !isFiltered {
+		return whole, err
+	}
+	return vector.Take(a, whole, filter.Selection), nil
+}
+
+// Decode returns every row.
+func (c *storedColumn) Decode(a *mem.Arena) (_ vector.Vector, err error) {
+	if c.whole == nil {
+		c.whole, err = c.read(a, nil, c.rows)
+	}
+	return c.whole, err
+}
+
+func (c *storedColumn) read(a *mem.Arena, wanted []uint32, rows int) (v vector.Vector, err error) {
+	if err := c.worker.Err(); err != nil {
+		return nil, err
+	}
+	err = flow.Guard(func() error {
+		leaves := make([]column.Column, c.node.End-c.node.First)
+		for i := range leaves {
+			if leaves[i], err = c.readLeaf(a, c.node.First+i, wanted); err != nil {
+				return err
+			}
+			if leaves[i].Rows() != rows {
+				return meta.Corrupt("the pages hold %d rows where the footer states %d", leaves[i].Rows(), rows)
+			}
+		}
+		v, err = convert.Assemble(a, c.node, leaves)
+		return err
+	})
+	if err != nil {
+		return nil, c.describe(err)
+	}
+	return v, nil
+}
+
+func (c *storedColumn) describe(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s, column %q, rows %d to %d: %w", c.name, c.node.Field.Name, c.firstRow+1, c.firstRow+int64(c.rows), err)
+}
