@@ -2,7 +2,6 @@ package ranges
 
 import (
 	"github.com/tenon/tenon/internal/kernel"
-	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -15,14 +14,12 @@ type asOf struct {
 // AsOf returns the finder that prefers, of the rows within all bounds, the
 // last with the greatest key on the first axis or, looking forward, the first
 // with the least. Lossy says that different values may have one key.
-func AsOf(r Request, forward, lossy bool) (sift.Finder, error) {
+func AsOf(r Request, forward, lossy bool) (Finder, error) {
 	x, err := r.sorted(forward)
 	return asOf{x, lossy}, err
 }
 
-func (asOf) Effort() int { return 1 }
-
-func (f asOf) Open(a *mem.Arena, left match.Left) sift.Probe { return &asOfProbe{f.open(a, left), f.lossy} }
+func (f asOf) Open(a *mem.Arena, left Left) sift.Probe { return &asOfProbe{f.open(a, left), f.lossy} }
 
 type asOfProbe struct {
 	search

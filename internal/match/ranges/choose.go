@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tenon/tenon/internal/vector"
 )
 
 const (
@@ -23,8 +22,8 @@ func HasChoice(axes []Axis) bool {
 }
 
 // Arrange puts the most selective axes first, and says whether to tile. If it
-// HasChoice, it goes by sample: the terms of some left rows, or nil.
-func Arrange(r Request, sample []vector.Vector) (axes []Axis, tiled bool) {
+// HasChoice, it goes by sample: the Left.Keys of some rows, or nil.
+func Arrange(r Request, sample [][]int64) (axes []Axis, tiled bool) {
 	axes = slices.Clone(r.Axes)
 	slices.SortStableFunc(axes, func(a, b Axis) int { return b.promise() - a.promise() })
 	size := r.Groups.TypicalSize()
@@ -83,15 +82,15 @@ type census []int
 
 func axisBits(axis int) int { return 3 << (2 * axis) }
 
-func takeCensus(axes []Axis, rows []uint32, sample []vector.Vector) census {
+func takeCensus(axes []Axis, rows []uint32, sample [][]int64) census {
 	c, step := make(census, 1<<(2*len(axes))), len(rows)/sampledRows+1
-	broken := make([]int, sample[boundsOf(axes)[0].term].Len())
+	broken := make([]int, len(sample[0]))
 	for at := 0; at < len(rows); at += step {
 		clear(broken)
 		for i := range axes {
 			for j, b := range boundsOf(axes[i : i+1]) {
 				key := b.keys[rows[at]] ^ b.flip
-				for left, term := range termOf(sample, b.term) {
+				for left, term := range sample[b.term] {
 					broken[left] |= int(noRowIf(key < term^b.flip)&1) << (2*i + j)
 				}
 			}

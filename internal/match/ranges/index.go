@@ -13,13 +13,24 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/kernel"
-	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/peaks"
 	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
-	"github.com/tenon/tenon/internal/vector"
 )
+
+// Left is a batch of left rows.
+type Left struct {
+	// Groups has each row's group, or hashindex.NoGroup.
+	Groups []uint32
+	// Keys are the columns that axes and targets refer to.
+	Keys [][]int64
+}
+
+// A Finder is an index. Workers open it concurrently.
+type Finder interface {
+	Open(a *mem.Arena, left Left) sift.Probe
+}
 
 // Unbounded stands for a bound that an Axis lacks.
 const Unbounded = -1
@@ -28,7 +39,7 @@ const Unbounded = -1
 type Axis struct {
 	// Keys is by row.
 	Keys []int64
-	// Low and High say which of the left terms, arrays of int64, hold the least and the greatest key that matches.
+	// Low and High say which of Left.Keys hold the least and the greatest key that matches.
 	Low, High int
 }
 
@@ -59,10 +70,6 @@ func boundsOf(axes []Axis) (bounds []bound) {
 		}
 	}
 	return bounds
-}
-
-func termOf(terms []vector.Vector, term int) []int64 {
-	return vector.Values[int64](terms[term].(vector.Array))
 }
 
 func complemented(a *mem.Arena, keys []int64) []int64 {
@@ -167,11 +174,11 @@ type search struct {
 	sorter sift.Sorter
 }
 
-func (x *index) open(a *mem.Arena, left match.Left) search {
+func (x *index) open(a *mem.Arena, left Left) search {
 	s := search{index: x, arena: a, floors: make([]int64, len(x.rest)), sorter: sift.Sorter{Arena: a, Rows: x.rows}}
 	s.from, s.to = x.groups.Spans(a, left.Groups)
 	if x.sorted != nil {
-		s.narrow(left.Terms)
+		s.narrow(left.Keys)
 	}
 	s.last = mem.Make[uint32](a, len(s.to))
 	for row, to := range s.to {
@@ -181,18 +188,18 @@ func (x *index) open(a *mem.Arena, left match.Left) search {
 		s.last[row] = to - 1
 	}
 	for _, b := range x.rest {
-		s.terms = append(s.terms, termOf(left.Terms, b.term))
+		s.terms = append(s.terms, left.Keys[b.term])
 	}
 	return s
 }
 
-func (s *search) narrow(terms []vector.Vector) {
+func (s *search) narrow(terms [][]int64) {
 	starts, ends := s.from, s.to
 	keysOf := func(term int) []int64 {
 		if s.mirrored {
-			return complemented(s.arena, termOf(terms, term))
+			return complemented(s.arena, terms[term])
 		}
-		return termOf(terms, term)
+		return terms[term]
 	}
 	if s.first.High != Unbounded {
 		s.to = s.sorted.Search(s.arena, starts, ends, keysOf(s.first.High))

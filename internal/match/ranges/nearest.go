@@ -3,17 +3,16 @@ package ranges
 import (
 	"math"
 
-	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
 )
 
 // A Target is the point on an axis that each left row wants to be near.
 type Target struct {
-	// Term says which left term holds its key.
+	// Term says which of Left.Keys holds its key.
 	Term int
 	// Float, if set, gives the number that a key stands for, within rounding.
-	// Otherwise the difference of two keys is their exact distance.
+	// Otherwise the difference of two keys is their distance, less than 1 off if the target's was rounded.
 	Float func(key int64) float64
 	// AllTies asks for every row of a key, not only the first few. It is needed if different values may have one key.
 	AllTies bool
@@ -26,15 +25,13 @@ type nearest struct {
 
 // Nearest returns the finder that prefers, of the rows within the bounds of
 // the only axis, those nearest to a target, and of equally near ones the first.
-func Nearest(r Request, target Target) (sift.Finder, error) {
+func Nearest(r Request, target Target) (Finder, error) {
 	x, err := r.sorted(false)
 	return nearest{x, target}, err
 }
 
-func (nearest) Effort() int { return 2 }
-
-func (f nearest) Open(a *mem.Arena, left match.Left) sift.Probe {
-	p := &nearestProbe{search: f.open(a, left), Target: f.target, targets: termOf(left.Terms, f.target.Term)}
+func (f nearest) Open(a *mem.Arena, left Left) sift.Probe {
+	p := &nearestProbe{search: f.open(a, left), Target: f.target, targets: left.Keys[f.target.Term]}
 	starts, ends := f.groups.Spans(a, left.Groups)
 	p.last = f.sorted.Search(a, starts, ends, p.targets)
 	return p
@@ -97,7 +94,7 @@ func (t *Target) distance(key, target int64) uint64 {
 // widen adds to a distance more than rounding can have taken from it or from another.
 func (t *Target) widen(distance uint64, target int64) uint64 {
 	if t.Float == nil {
-		return distance
+		return max(distance, distance+1)
 	}
 	d := math.Float64frombits(distance)
 	return floatOrder(d + (d+math.Abs(t.Float(target)))*0x1p-46)

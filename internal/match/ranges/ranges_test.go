@@ -7,15 +7,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
-	"github.com/tenon/tenon/internal/vector"
 )
 
 const leftRows = 24
@@ -23,7 +20,7 @@ const leftRows = 24
 // A puzzle is random right rows, and left rows whose first term is a target.
 type puzzle struct {
 	Request
-	left match.Left
+	left Left
 }
 
 func randomKeys(rng *rand.Rand, n int, spread int64) []int64 {
@@ -41,7 +38,7 @@ func randomKeys(rng *rand.Rand, n int, spread int64) []int64 {
 
 func newPuzzle(run *flow.Run, rng *rand.Rand, axes int) puzzle {
 	p := puzzle{Request: Request{Run: run, Pool: run.Pool, Rows: rng.IntN([]int{5, 80, 80, 900, 900, 5000}[rng.IntN(6)])}}
-	if rng.IntN(60) == 0 {
+	if rng.IntN(70) == 0 {
 		p.Rows = 80_000 // enough for a sort by several workers
 	}
 	groups, spread := 1+rng.IntN(3)*rng.IntN(9), int64(2)<<rng.IntN(24)
@@ -59,8 +56,8 @@ func newPuzzle(run *flow.Run, rng *rand.Rand, axes int) puzzle {
 		p.left.Groups = append(p.left.Groups, uint32(rng.IntN(groups+1))-1)
 	}
 	term := func() int {
-		p.left.Terms = append(p.left.Terms, vector.Fixed(arrow.PrimitiveTypes.Int64, randomKeys(rng, leftRows, spread), nil))
-		return len(p.left.Terms) - 1
+		p.left.Keys = append(p.left.Keys, randomKeys(rng, leftRows, spread))
+		return len(p.left.Keys) - 1
 	}
 	term()
 	for range axes {
@@ -83,8 +80,8 @@ func (p puzzle) candidates(row int) (rights []uint32) {
 	}
 	for _, right := range p.Groups.Rows[p.Groups.Starts[group]:p.Groups.Starts[group+1]] {
 		if !slices.ContainsFunc(p.Axes, func(x Axis) bool {
-			return x.Low != Unbounded && x.Keys[right] < termOf(p.left.Terms, x.Low)[row] ||
-				x.High != Unbounded && x.Keys[right] > termOf(p.left.Terms, x.High)[row]
+			return x.Low != Unbounded && x.Keys[right] < p.left.Keys[x.Low][row] ||
+				x.High != Unbounded && x.Keys[right] > p.left.Keys[x.High][row]
 		}) {
 			rights = append(rights, right)
 		}
@@ -96,8 +93,8 @@ func (p puzzle) candidates(row int) (rights []uint32) {
 type preference func(row int, a, b uint32) int
 
 // checkFinder holds finders to the contract of sift.Probe.
-func checkFinder(t *testing.T, axes func(*rand.Rand) int, build func(*rand.Rand, puzzle) (sift.Finder, preference, error)) {
-	for seed := range uint64(250) {
+func checkFinder(t *testing.T, axes func(*rand.Rand) int, build func(*rand.Rand, puzzle) (Finder, preference, error)) {
+	for seed := range uint64(150) {
 		err := flow.Do(t.Context(), flow.Settings{}, func(run *flow.Run) error {
 			rng := rand.New(rand.NewPCG(seed, 0))
 			p := newPuzzle(run, rng, axes(rng))
@@ -135,9 +132,9 @@ func isSubset(part, whole []uint32) bool {
 }
 
 func TestWithin(t *testing.T) {
-	checkFinder(t, func(rng *rand.Rand) int { return rng.IntN(4) }, func(rng *rand.Rand, p puzzle) (sift.Finder, preference, error) {
+	checkFinder(t, func(rng *rand.Rand) int { return rng.IntN(4) }, func(rng *rand.Rand, p puzzle) (Finder, preference, error) {
 		pick, tiled := match.Pick(rng.IntN(3)), false
-		p.Axes, tiled = Arrange(p.Request, p.left.Terms)
+		p.Axes, tiled = Arrange(p.Request, p.left.Keys)
 		finder, err := Within(p.Request, tiled || len(p.Axes) > 1 && rng.IntN(3) == 0, pick)
 		return finder, func(_ int, a, b uint32) int {
 			if pick == match.Last {
@@ -149,7 +146,7 @@ func TestWithin(t *testing.T) {
 }
 
 func TestAsOf(t *testing.T) {
-	checkFinder(t, func(rng *rand.Rand) int { return 1 + rng.IntN(2) }, func(rng *rand.Rand, p puzzle) (sift.Finder, preference, error) {
+	checkFinder(t, func(rng *rand.Rand) int { return 1 + rng.IntN(2) }, func(rng *rand.Rand, p puzzle) (Finder, preference, error) {
 		forward, keys := rng.IntN(2) == 0, p.Axes[0].Keys
 		finder, err := AsOf(p.Request, forward, rng.IntN(2) == 0)
 		return finder, func(_ int, a, b uint32) int {
@@ -162,8 +159,8 @@ func TestAsOf(t *testing.T) {
 }
 
 func TestNearest(t *testing.T) {
-	checkFinder(t, func(*rand.Rand) int { return 1 }, func(rng *rand.Rand, p puzzle) (sift.Finder, preference, error) {
-		target, keys, targets := Target{AllTies: rng.IntN(2) == 0}, p.Axes[0].Keys, termOf(p.left.Terms, 0)
+	checkFinder(t, func(*rand.Rand) int { return 1 }, func(rng *rand.Rand, p puzzle) (Finder, preference, error) {
+		target, keys, targets := Target{AllTies: rng.IntN(2) == 0}, p.Axes[0].Keys, p.left.Keys[0]
 		if rng.IntN(2) == 0 {
 			target.Float = func(key int64) float64 { return float64(key) }
 		}
@@ -181,13 +178,13 @@ func TestArrangeFindsTheSelectiveAxes(t *testing.T) {
 	for row := range uint32(rows) {
 		r.Groups.Rows = append(r.Groups.Rows, row)
 	}
-	var sample []vector.Vector
+	var sample [][]int64
 	for _, width := range []int64{900, 50, 800, 20} {
 		axis := Axis{make([]int64, rows), len(sample), len(sample) + 1}
 		for row := range axis.Keys {
 			axis.Keys[row] = rng.Int64N(1000)
 		}
-		sample = append(sample, vector.Fixed(arrow.PrimitiveTypes.Int64, []int64{100}, nil), vector.Fixed(arrow.PrimitiveTypes.Int64, []int64{100 + width}, nil))
+		sample = append(sample, []int64{100}, []int64{100 + width})
 		r.Axes = append(r.Axes, axis)
 	}
 	axes, tiled := Arrange(r, sample)

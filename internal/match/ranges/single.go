@@ -2,7 +2,6 @@ package ranges
 
 import (
 	"github.com/tenon/tenon/internal/kernel"
-	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -15,11 +14,9 @@ type single struct {
 // Single returns the finder for a hash index in which no key repeats, so that
 // each group is the row of its number. It needs no index of its own, and serves
 // any preference. Unless live is nil, only the rows set in it can match.
-func Single(axes []Axis, live []bool) sift.Finder { return single{boundsOf(axes), live} }
+func Single(axes []Axis, live []bool) Finder { return single{boundsOf(axes), live} }
 
-func (single) Effort() int { return 1 }
-
-func (f single) Open(a *mem.Arena, left match.Left) sift.Probe {
+func (f single) Open(a *mem.Arena, left Left) sift.Probe {
 	rights := mem.Copy(a, left.Groups)
 	if f.live != nil {
 		live := mem.Make[bool](a, len(rights))
@@ -31,7 +28,7 @@ func (f single) Open(a *mem.Arena, left match.Left) sift.Probe {
 	keys := mem.Make[int64](a, len(rights))
 	for _, b := range f.bounds {
 		kernel.Gather64(mem.Cast[uint64](keys), mem.Cast[uint64](b.keys), rights, 0)
-		for row, term := range termOf(left.Terms, b.term) {
+		for row, term := range left.Keys[b.term] {
 			rights[row] |= noRowIf(keys[row]^b.flip < term^b.flip)
 		}
 	}

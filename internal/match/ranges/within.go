@@ -16,13 +16,12 @@ type within struct {
 	*index
 	pick         match.Pick
 	inRightOrder bool
-	effort       int
 }
 
 // Within returns the finder of the rows within all bounds, which prefers them
 // as pick does. Without axes, those are the rows of the group.
-func Within(r Request, tiled bool, pick match.Pick) (_ sift.Finder, err error) {
-	f := &within{pick: pick, effort: 1}
+func Within(r Request, tiled bool, pick match.Pick) (_ Finder, err error) {
+	f := &within{pick: pick}
 	switch {
 	case len(r.Axes) == 0:
 		f.index = &index{rows: r.Rows, groups: r.Groups}
@@ -35,9 +34,6 @@ func Within(r Request, tiled bool, pick match.Pick) (_ sift.Finder, err error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	if len(boundsOf(r.Axes)) < 2 {
-		f.effort = r.Groups.TypicalSize()
 	}
 	f.inRightOrder = len(r.Axes) == 0 || f.isInRightOrder()
 	if pick != match.All && (!f.inRightOrder || len(f.rest) > 0) {
@@ -54,9 +50,7 @@ func (f *within) flip() uint32 {
 	return 0
 }
 
-func (f *within) Effort() int { return f.effort }
-
-func (f *within) Open(a *mem.Arena, left match.Left) sift.Probe { return &withinProbe{f, f.open(a, left)} }
+func (f *within) Open(a *mem.Arena, left Left) sift.Probe { return &withinProbe{f, f.open(a, left)} }
 
 type withinProbe struct {
 	finder *within

@@ -7,35 +7,16 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// A Finder merges the candidates of branches that all have its preference.
-type Finder struct {
-	Branches []sift.Finder
-	// Rows counts the right rows.
-	Rows int
-	Pick match.Pick
-}
-
-// Effort adds up that of the branches.
-func (f Finder) Effort() (effort int) {
-	for _, branch := range f.Branches {
-		effort += branch.Effort()
-	}
-	return effort
-}
-
 type probe struct {
 	branches []sift.Probe
 	pick     match.Pick
 	sorter   sift.Sorter
 }
 
-// Open opens every branch.
-func (f Finder) Open(a *mem.Arena, left match.Left) sift.Probe {
-	p := &probe{pick: f.Pick, sorter: sift.Sorter{Arena: a, Rows: f.Rows}}
-	for _, branch := range f.Branches {
-		p.branches = append(p.branches, branch.Open(a, left))
-	}
-	return p
+// Of merges the candidates of branches that have one preference: pick's or, if
+// that is All, any. Rows counts the right rows.
+func Of(a *mem.Arena, branches []sift.Probe, rows int, pick match.Pick) sift.Probe {
+	return &probe{branches, pick, sift.Sorter{Arena: a, Rows: rows}}
 }
 
 func (p *probe) Append(out []uint32, row, n int) ([]uint32, bool) {

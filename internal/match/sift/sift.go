@@ -1,0 +1,146 @@
+// Package sift turns what an index proposes into a join's pairs. It is the same behind every index:
+//
+//  1. Candidates are gathered for as many left rows as fill a heap.
+//  2. The heap is filtered by the rest of the condition, and scored if the join ranks.
+//  3. Each row's pick is made, and pairs are emitted in batches.
+//
+// A pick asks only for the few candidates that the index prefers. If too many
+// of those fail the filter, it asks again for several times as many.
+package sift
+
+import (
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// heapPairs is how many candidates are evaluated at a time: few enough for their columns to stay in the cache.
+const heapPairs = 2048
+
+// Pairs lists left rows and, for each, a right row.
+type Pairs struct{ Left, Right []uint32 }
+
+// A Sieve is a batch of left rows, with an index and what the index leaves undone.
+type Sieve struct {
+	// Rows counts the left rows, and Limit is match.Left's.
+	Rows, Limit int
+	Probe       Probe
+	// Filter, if set, moves the pairs that match to the front, and counts them.
+	Filter func(a *mem.Arena, pairs Pairs) (kept int, err error)
+	Pick   match.Pick
+	// Ranking, if set, applies before Pick.
+	Ranking *Ranking
+}
+
+// A batch is one call of Match.
+type batch struct {
+	Sieve
+	w     *flow.Worker
+	arena *mem.Arena
+	emit  func(match.Pairs) error
+}
+
+// Match emits the matches, as a match.Matcher does.
+func (s Sieve) Match(w *flow.Worker, a *mem.Arena, emit func(match.Pairs) error) error {
+	b := &batch{s, w, a, emit}
+	if shortcut, ok := b.Probe.(Shortcut); ok {
+		if rights, complete := shortcut.Favourites(); rights != nil && (complete || s.Filter == nil) {
+			return b.matchSingles(rights, complete)
+		}
+	}
+	if s.Ranking == nil && s.Pick == match.All {
+		return b.matchAll()
+	}
+	return b.matchPicked()
+}
+
+// matchSingles deals with at most one candidate for each row.
+func (b *batch) matchSingles(rights []uint32, complete bool) error {
+	if b.Filter == nil && (b.Ranking == nil || !complete) {
+		return b.emitSingles(rights)
+	}
+	h := heap{lefts: mem.Make[uint32](b.arena, len(rights)), rights: mem.Make[uint32](b.arena, len(rights))}
+	h.truncate(kernel.Found(h.lefts, h.rights, rights))
+	if err := b.evaluate(&h); err != nil {
+		return err
+	}
+	fill(rights, kernel.NoRow)
+	for i, row := range h.lefts {
+		rights[row] = h.rights[i]
+	}
+	return b.emitSingles(rights)
+}
+
+func (b *batch) matchAll() error {
+	out, h := b.newOutput(), b.newHeap()
+	if b.Filter == nil {
+		for row := range b.Rows {
+			if out.propose(b.Probe, row, Every); len(out.rights) >= b.Limit {
+				if err := b.emitFull(&out); err != nil {
+					return err
+				}
+			}
+		}
+		return b.emitPairs(out.lefts, out.rights, false)
+	}
+	for row := 0; row < b.Rows; {
+		for h.truncate(0); row < b.Rows && len(h.rights) < heapPairs; row++ {
+			h.propose(b.Probe, row, Every)
+		}
+		if err := b.evaluate(&h); err != nil {
+			return err
+		}
+		out.lefts, out.rights = append(out.lefts, h.lefts...), append(out.rights, h.rights...)
+		if err := b.emitFull(&out); err != nil {
+			return err
+		}
+	}
+	return b.emitPairs(out.lefts, out.rights, false)
+}
+
+// evaluate drops the pairs that fail the filter or have no score, and scores the others.
+func (b *batch) evaluate(h *heap) error {
+	if b.Ranking != nil {
+		h.scores = mem.Extend(b.arena, h.scores[:0], len(h.rights))[:len(h.rights)]
+	}
+	kept := 0
+	for from := 0; from < len(h.rights); from += 2 * heapPairs {
+		to := min(from+2*heapPairs, len(h.rights))
+		n, err := b.evaluateStretch(h, from, to, kept)
+		if err != nil {
+			return err
+		}
+		kept += n
+	}
+	h.truncate(kept)
+	return b.w.Err()
+}
+
+// evaluateStretch evaluates some of a heap, and moves what it keeps back to the position at.
+func (b *batch) evaluateStretch(h *heap, from, to, at int) (kept int, err error) {
+	a := b.w.Arena()
+	defer b.w.Release(a)
+	pairs := func() Pairs { return Pairs{h.lefts[from : from+kept], h.rights[from : from+kept]} }
+	if kept = to - from; b.Filter != nil {
+		if kept, err = b.Filter(a, pairs()); err != nil {
+			return 0, err
+		}
+	}
+	if b.Ranking != nil && kept > 0 {
+		if kept, err = b.Ranking.Score(a, pairs(), h.scores[at:at+kept]); err != nil {
+			return 0, err
+		}
+	}
+	if at < from {
+		copy(h.lefts[at:], pairs().Left)
+		copy(h.rights[at:], pairs().Right)
+	}
+	return kept, b.w.Err()
+}
+
+func fill(rows []uint32, row uint32) {
+	for i := range rows {
+		rows[i] = row
+	}
+}
