@@ -1,20 +1,41 @@
 // Package condition takes a join's condition apart, so that its wording does not decide its speed.
+//
+//  1. The request is compiled to typed trees (goal.go), and those to a list of
+//     conditions that must all hold (normal.go), with terms moved across comparisons (linear.go).
+//  2. Equalities become keys of the join's hash index, and what one side decides filters that side (plan.go).
+//  3. An "or" splits the rest into branches, whose candidates are united. Each
+//     branch has keys and filters of its own (branch.go), and one access: an index for its inequalities (ranged.go),
+//     for a ranking (closest.go) or for similar text (similar.go), or else a loop over the group.
+//  4. Package sift checks what no index has answered, and picks (matcher.go).
 package condition
 
 import (
-	"errors"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/eval"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
+	"github.com/tenon/tenon/internal/vector"
 )
 
 // A Request is what a join asks of its pairs besides equal keys. The zero value asks nothing.
-type Request struct{}
+type Request struct {
+	// Conditions must all hold.
+	Conditions []string
+	// AsOf and Nearest may have one expression between them.
+	AsOf, Nearest []string
+	// K is 0 unless it was given.
+	K              int
+	Ties           bool
+	Tolerance      *string
+	DistanceColumn *string
+}
 
 // Compiled is a request that fits two schemas.
 type Compiled struct {
@@ -22,16 +43,45 @@ type Compiled struct {
 	Ranks bool
 	// Distance, if set, is the distance column.
 	Distance *table.Field
+
+	request Request
+	tables  [2]table.Description
+	columns [2][]table.Column
+	options equality.Options
+
+	mu   sync.Mutex
+	last *bound
 }
 
 // Compile checks a request against two tables. It returns nil for one that asks nothing.
-func Compile(Request, [2]table.Description, equality.Options) (*Compiled, error) { return nil, nil }
+func Compile(request Request, tables [2]table.Description, options equality.Options) (*Compiled, error) {
+	if err := request.check(); err != nil || len(request.Conditions)+len(request.AsOf)+len(request.Nearest) == 0 {
+		return nil, err
+	}
+	compiler := &eval.Compiler{Tables: tables, Options: options}
+	g, err := request.compile(compiler)
+	if err != nil {
+		return nil, err
+	}
+	c := &Compiled{Ranks: g.rank != nil, request: request, tables: tables, options: options}
+	c.columns = [2][]table.Column{compiler.Columns(table.Left), compiler.Columns(table.Right)}
+	if request.DistanceColumn != nil {
+		field := g.rank.distance.Field(*request.DistanceColumn)
+		c.Distance = &field
+	}
+	return c, nil
+}
 
 // Bound is a condition whose every type is settled.
 type Bound interface {
 	match.Condition
 	// Distance returns the type of the vectors in match.Pairs.Distance, and what they fit if the column is table.Inferred.
 	Distance() (arrow.DataType, value.Fits)
+	// Repick ranks again the pairs that several matchers found, each among some
+	// of the right rows. The pairs come by left row, as lefts tells, and then in
+	// right order; each side's forced terms have one row for every pair. It returns
+	// the positions of the pairs to keep, in the order of the output. It is for a condition that Ranks.
+	Repick(a *mem.Arena, lefts []uint32, terms [2][]vector.Vector) ([]uint32, error)
 	// Method says in words how pairs are found.
 	Method() string
 	// Warnings returns anything that the report should say, once the join has run.
@@ -39,4 +89,16 @@ type Bound interface {
 }
 
 // Bind settles what only the rows can tell, such as whether untyped text holds numbers or dates.
-func (*Compiled) Bind(*flow.Run, [2]table.Source) (Bound, error) { return nil, errors.ErrUnsupported }
+// Within one run it gives the same Bound every time.
+func (c *Compiled) Bind(run *flow.Run, sources [2]table.Source) (Bound, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.last == nil || c.last.run != run {
+		b, err := c.bind(run, sources)
+		if err != nil {
+			return nil, err
+		}
+		c.last = b
+	}
+	return c.last, nil
+}

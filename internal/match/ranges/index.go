@@ -25,6 +25,8 @@ type Left struct {
 	Groups []uint32
 	// Keys are the columns that axes and targets refer to.
 	Keys [][]int64
+	// Rounded says that the keys of a Target may have been rounded down.
+	Rounded bool
 }
 
 // A Finder is an index. Workers open it concurrently.

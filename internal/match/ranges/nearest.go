@@ -16,6 +16,8 @@ type Target struct {
 	Float func(key int64) float64
 	// AllTies asks for every row of a key, not only the first few. It is needed if different values may have one key.
 	AllTies bool
+
+	slack uint64
 }
 
 type nearest struct {
@@ -32,6 +34,9 @@ func Nearest(r Request, target Target) (Finder, error) {
 
 func (f nearest) Open(a *mem.Arena, left Left) sift.Probe {
 	p := &nearestProbe{search: f.open(a, left), Target: f.target, targets: left.Keys[f.target.Term]}
+	if left.Rounded {
+		p.slack = 1
+	}
 	starts, ends := f.groups.Spans(a, left.Groups)
 	p.last = f.sorted.Search(a, starts, ends, p.targets)
 	return p
@@ -94,7 +99,7 @@ func (t *Target) distance(key, target int64) uint64 {
 // widen adds to a distance more than rounding can have taken from it or from another.
 func (t *Target) widen(distance uint64, target int64) uint64 {
 	if t.Float == nil {
-		return max(distance, distance+1)
+		return max(distance, distance+t.slack)
 	}
 	d := math.Float64frombits(distance)
 	return floatOrder(d + (d+math.Abs(t.Float(target)))*0x1p-46)

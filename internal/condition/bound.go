@@ -1,0 +1,121 @@
+package condition
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/eval"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
+)
+
+type bound struct {
+	*Compiled
+	*plan
+	run      *flow.Run
+	compiler *eval.Compiler
+	sample   leftSample
+
+	// indexed says that some matcher has used the branches.
+	indexed atomic.Bool
+	noticed sync.Once
+}
+
+func (c *Compiled) bind(run *flow.Run, sources [2]table.Source) (*bound, error) {
+	s := &sampler{run: run, sources: sources, columns: c.columns}
+	b := &bound{Compiled: c, run: run, compiler: &eval.Compiler{Tables: c.tables, Options: c.options, Sample: s.sample}}
+	g, err := c.request.compile(b.compiler)
+	if err != nil {
+		return nil, err
+	}
+	if b.plan, err = newPlan(b.compiler, g, run.Switches.Algorithm); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(b.branches, func(branch *branch) bool {
+		x, ok := branch.access.(ranged)
+		return ok && x.hasChoice()
+	}) {
+		err = b.sampleLeft(sources[table.Left])
+	}
+	return b, err
+}
+
+func (b *bound) Columns(side table.Side) []table.Column { return b.compiler.Columns(side) }
+func (b *bound) Terms(side table.Side) []arrow.DataType { return b.terms.Types(side) }
+func (b *bound) Warnings() []string                     { return b.compiler.Warnings() }
+
+func (b *bound) Prepare(a *mem.Arena, side table.Side, batch table.Batch) (p match.Prepared, err error) {
+	for _, n := range b.keys {
+		values, err := eval.Evaluate(a, n.Args[side], batch)
+		if err != nil {
+			return p, err
+		}
+		p.Keys = append(p.Keys, match.Key{Keys: eval.EqualKeys(a, n, values), IsText: eval.KeysAreText(n)})
+	}
+	p.Terms, err = b.terms.Prepare(a, side, batch)
+	return p, err
+}
+
+// Distance has an inferred column travel as text, so that a text file gets its exact digits.
+func (b *bound) Distance() (arrow.DataType, value.Fits) {
+	t := b.rank.distance.Field("").Type
+	switch {
+	case b.Compiled.Distance.Typing != table.Inferred:
+		t = b.Compiled.Distance.Type
+	case b.rank.distance.Type.Kind == eval.Decimal:
+		return t, value.FitsOfType(arrow.PrimitiveTypes.Float64)
+	default:
+		return b.Compiled.Distance.Type, value.FitsOfType(t)
+	}
+	return t, value.FitsOfType(t)
+}
+
+func (b *bound) Method() string {
+	var steps []string
+	if b.tests != [2]*eval.Node{} {
+		steps = append(steps, "set aside the rows that fail a test of their own")
+	}
+	if len(b.keys) > 0 {
+		steps = append(steps, "hash the condition's equalities")
+	}
+	var ways []string
+	for _, branch := range b.branches {
+		ways = append(ways, branch.String())
+	}
+	switch indexed := b.indexed.Load(); {
+	case indexed && len(ways) > 1:
+		steps = append(steps, fmt.Sprintf("unite the candidates of %d branches (%s)", len(ways), strings.Join(slices.Compact(ways), "; ")))
+	case indexed:
+		steps = append(steps, "find candidates by "+ways[0])
+	case b.whole != nil:
+		steps = append(steps, "test each left row against every right row that is left for it")
+	}
+	if b.indexed.Load() && b.rest != nil {
+		steps = append(steps, "test the rest of the condition on them")
+	}
+	if b.rank != nil {
+		steps = append(steps, "keep the closest")
+	}
+	sentence := strings.Join(steps, ", then ") + "."
+	return strings.ToUpper(sentence[:1]) + sentence[1:]
+}
+
+func (b *branch) String() string {
+	switch {
+	case b.access != nil && len(b.keys) > 0:
+		return "a hash index and " + b.access.String()
+	case b.access != nil:
+		return b.access.String()
+	case len(b.keys) > 0:
+		return "a hash index"
+	}
+	return "a loop over the rows that pass a test"
+}

@@ -1,0 +1,126 @@
+package condition
+
+import (
+	"fmt"
+	"sync/atomic"
+
+	"github.com/tenon/tenon/internal/eval"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/match/runs"
+	"github.com/tenon/tenon/internal/match/sift"
+	"github.com/tenon/tenon/internal/match/union"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+)
+
+const (
+	// smallGroup is a size up to which testing a group's rows costs less than indexing them.
+	smallGroup = 4
+	// longLoop is a number of pairs that takes several seconds to test.
+	longLoop = 2_000_000_000
+	// cellBytes is the size that a cell is taken to have, to guess a table's rows.
+	cellBytes = 8
+	// wantedBatches is how many a small left side is cut into, if the right is large.
+	wantedBatches = 64
+)
+
+type matcher struct {
+	*bound
+	right   rightRows
+	pick    match.Pick
+	finders []finder
+	// loops says that the only finder proposes whole groups, so the whole condition is still to be tested.
+	loops bool
+	// scores has an as-of's key for each right row, if there is a use for them.
+	scores func() eval.Keys
+	seen   atomic.Int64
+}
+
+func (b *bound) Index(run *flow.Run, pool *mem.Pool, right match.Right, pick match.Pick) (match.Matcher, error) {
+	r := rightRows{run: run, pool: pool, count: right.Rows, index: right.Index, sample: b.sample}
+	if r.terms = b.terms.Load(mem.NewArena(pool), table.Right, right.Terms); b.rank == nil {
+		r.pick = pick
+	}
+	r.keepTrue(b.tests[table.Right])
+	m := &matcher{bound: b, right: r, pick: pick, loops: len(b.branches) == 0 || hasSmallGroups(r)}
+	m.prepareScores()
+	if m.loops {
+		f, err := newLoop(r)
+		m.finders = []finder{f}
+		return m, err
+	}
+	b.indexed.Store(true)
+	for _, branch := range b.branches {
+		f, err := branch.build(r)
+		if err != nil {
+			return nil, err
+		}
+		m.finders = append(m.finders, f)
+	}
+	return m, nil
+}
+
+func hasSmallGroups(r rightRows) bool {
+	if algorithm := r.run.Switches.Algorithm; algorithm == forceIndex || algorithm == forceTiles {
+		return r.count == 0
+	}
+	starts, members := r.index.Members()
+	return r.index.IsUnique() || runs.Groups{Starts: starts, Rows: members}.TypicalSize() <= smallGroup
+}
+
+// leftRows guesses how many there are, or returns 0.
+func (m *matcher) leftRows() int64 {
+	left := m.tables[table.Left]
+	return max(0, left.Bytes) / int64(cellBytes*max(1, len(left.Schema.Fields)))
+}
+
+func (m *matcher) Effort() (effort int) {
+	for _, f := range m.finders {
+		effort += f.effort()
+	}
+	// Few left rows against many right ones may well have many matches each, so they are spread over the workers.
+	if rows := m.leftRows(); rows > 0 && !m.right.index.IsUnique() && m.rank == nil {
+		return max(effort, min(int(int64(m.right.count)/rows), wantedBatches<<10/int(rows)*wantedBatches))
+	}
+	return effort
+}
+
+func (m *matcher) Match(w *flow.Worker, left match.Left, emit func(match.Pairs) error) error {
+	a := w.Arena()
+	defer w.Release(a)
+	m.noticeIfLong(len(left.Groups))
+	rows := eval.Rows{m.terms.Load(a, table.Left, left.Terms), m.right.terms}
+	sieve := sift.Sieve{Rows: len(left.Groups), Limit: left.Limit, Pick: m.pick, Ranking: m.ranking(rows)}
+	probes, residual := make([]sift.Probe, len(m.finders)), m.rest
+	for i, f := range m.finders {
+		groups, exact := mem.Copy(a, left.Groups), false
+		dropUntrue(groups, rows[table.Left], m.tests[table.Left])
+		if probes[i], exact = f.open(a, rows[table.Left], groups); !exact || m.loops {
+			residual = m.whole
+		}
+	}
+	if sieve.Probe = probes[0]; len(probes) > 1 {
+		sieve.Probe = union.Of(a, probes, m.right.count, m.right.pick)
+	}
+	if residual != nil {
+		sieve.Filter = func(a *mem.Arena, pairs sift.Pairs) (int, error) {
+			kept, err := eval.Filter(a, residual, rows, eval.Pairs{pairs.Left, pairs.Right})
+			return kept.Len(), err
+		}
+	}
+	return sieve.Match(w, a, emit)
+}
+
+func (m *matcher) noticeIfLong(rows int) {
+	if !m.loops || m.whole == nil && m.rank == nil || m.run.Notice == nil {
+		return
+	}
+	each := m.finders[0].effort()
+	if pairs := float64(max(m.seen.Add(int64(rows)), m.leftRows())) * float64(each); pairs >= longLoop && each > smallGroup {
+		m.noticed.Do(func() {
+			m.run.Notice(fmt.Sprintf("no index fits this condition, so about %.0f billion pairs may have to be tested: "+
+				"a key (--on), or an equality or a range in --where, would narrow them", pairs/1e9))
+		})
+	}
+}

@@ -1,0 +1,105 @@
+package condition
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/internal/eval"
+)
+
+// A rewriter turns trees into others that are true of the same pairs.
+type rewriter struct {
+	compiler *eval.Compiler
+	// err is the first that apply met.
+	err error
+}
+
+// apply is for operands that are known to suit the operator.
+func (r *rewriter) apply(op eval.Op, args ...*eval.Node) *eval.Node {
+	n, err := r.compiler.Apply(op, args...)
+	if err != nil {
+		if r.err == nil {
+			r.err = err
+		}
+		return args[0]
+	}
+	return n
+}
+
+// all returns nil for no conditions.
+func (r *rewriter) all(conditions []*eval.Node) *eval.Node {
+	if len(conditions) == 0 {
+		return nil
+	}
+	return r.apply(eval.And, conditions...)
+}
+
+// operandsOf returns what op connects in n, which is n alone if it is anything else.
+func operandsOf(op eval.Op, n *eval.Node) []*eval.Node {
+	if n.Op == op && n.Sides == eval.Both {
+		return n.Args
+	}
+	return []*eval.Node{n}
+}
+
+// normal returns n or its negation with every "not" pushed down to a
+// comparison, and with what all branches of an "or" share taken out in front.
+// What one side decides is left as it is.
+func (r *rewriter) normal(n *eval.Node, negated bool) *eval.Node {
+	switch {
+	case n.Sides != eval.Both:
+	case n.Op == eval.Not:
+		return r.normal(n.Args[0], !negated)
+	case n.Op == eval.And, n.Op == eval.Or:
+		args := make([]*eval.Node, len(n.Args))
+		for i, arg := range n.Args {
+			args[i] = r.normal(arg, negated)
+		}
+		if (n.Op == eval.And) != negated {
+			return r.apply(eval.And, args...)
+		}
+		return r.factored(r.apply(eval.Or, args...))
+	case n.Op.IsComparison() && negated:
+		return r.comparison(n.Op.Opposite(), n.Args[0], n.Args[1])
+	case n.Op.IsComparison(), n.Op == eval.Same && !negated:
+		return r.comparison(n.Op, n.Args[0], n.Args[1])
+	}
+	if negated {
+		return r.apply(eval.Not, n)
+	}
+	return n
+}
+
+// comparison has one form however it was turned: an ordering has its lesser
+// operand first, and an equality its left one.
+func (r *rewriter) comparison(op eval.Op, x, y *eval.Node) *eval.Node {
+	if op == eval.Greater || op == eval.GreaterOrEqual || !isOrdering(op) && x.Sides == eval.RightOnly {
+		op, x, y = op.Flipped(), y, x
+	}
+	if isOrdering(op) && y.Op == eval.Abs && y.Sides == eval.Both && x.Sides != eval.Both {
+		return r.apply(eval.Or, r.apply(op, x, y.Args[0]), r.apply(op, x, r.apply(eval.Negate, y.Args[0])))
+	}
+	return r.apply(op, x, y)
+}
+
+func (r *rewriter) factored(n *eval.Node) *eval.Node {
+	if n.Op != eval.Or {
+		return n
+	}
+	shared := slices.Clone(operandsOf(eval.And, n.Args[0]))
+	for _, branch := range n.Args[1:] {
+		shared = slices.DeleteFunc(shared, func(c *eval.Node) bool { return !slices.ContainsFunc(operandsOf(eval.And, branch), c.Equals) })
+	}
+	if len(shared) == 0 {
+		return n
+	}
+	var branches []*eval.Node
+	for _, branch := range n.Args {
+		own := slices.DeleteFunc(slices.Clone(operandsOf(eval.And, branch)), func(c *eval.Node) bool { return slices.ContainsFunc(shared, c.Equals) })
+		if len(own) == 0 {
+			// The "or" adds nothing, but stays so that a cell in it that does not fit is still an error.
+			return r.all(append(shared, n))
+		}
+		branches = append(branches, r.all(own))
+	}
+	return r.all(append(shared, r.apply(eval.Or, branches...)))
+}
