@@ -22,7 +22,9 @@ type limit struct {
 }
 
 // isOn reports whether the limit is on one right value, n.
-func (l limit) isOn(n *eval.Node) bool { return len(l.right) == 1 && !l.open && l.right[0].node.Equals(n) }
+func (l limit) isOn(n *eval.Node) bool {
+	return len(l.right) == 1 && !l.open && l.right[0].node.Equals(n)
+}
 
 // stored returns the limit with terms for its summands.
 func (l limit) stored(terms *eval.Terms) limit {

@@ -79,7 +79,9 @@ func momentRank(s summand) int {
 }
 
 // isPlain reports that no term was moved: the two sums are the operands themselves.
-func (s separation) isPlain() bool { return len(s.left) == 1 && len(s.right) == 1 && !s.left[0].negative }
+func (s separation) isPlain() bool {
+	return len(s.left) == 1 && len(s.right) == 1 && !s.left[0].negative
+}
 
 // operands returns the two sums as the operands of op, if they are plain or can be added up without rounding.
 func (r *rewriter) operands(op eval.Op, s separation) (left, right *eval.Node, ok bool) {

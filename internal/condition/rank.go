@@ -27,7 +27,9 @@ func (m *matcher) ranking(rows eval.Rows) *sift.Ranking {
 		return nil
 	}
 	r := &sift.Ranking{Rule: m.rank.Rule}
-	r.Score = func(a *mem.Arena, pairs sift.Pairs, scores []int64) (int, error) { return m.score(a, rows, pairs, scores) }
+	r.Score = func(a *mem.Arena, pairs sift.Pairs, scores []int64) (int, error) {
+		return m.score(a, rows, pairs, scores)
+	}
 	if kind := m.rank.score.Type.Kind; kind != eval.Integer && kind != eval.Double {
 		r.Exact = func(a *mem.Arena, pairs sift.Pairs) (func(i, j uint32) int, error) {
 			return m.rank.comparer(a, rows, eval.Pairs{pairs.Left, pairs.Right})

@@ -3,7 +3,6 @@ package ranges
 import (
 	"math"
 	"slices"
-
 )
 
 const (
