@@ -14,6 +14,7 @@ import (
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/format/parts"
 	"github.com/tenon/tenon/internal/input"
 )
 
@@ -25,19 +26,26 @@ type Options struct {
 }
 
 // An Input is an opened table.
-type Input interface {
-	format.Reader
-	io.Closer
-}
+type Input = parts.Input
 
-// OpenPath opens a file by name.
+// OpenPath opens a file, a folder of files, or the files that a glob matches.
 func (c Catalog) OpenPath(run *flow.Run, path string, options Options) (Input, error) {
-	file, err := input.Open(run.Context, path, run.TempDir)
+	open := func(path string, threads int) (Input, error) {
+		file, err := input.Open(run.Context, path, run.TempDir)
+		if err != nil {
+			return nil, err
+		}
+		file.Threads = threads
+		return c.Open(run.Context, file, options)
+	}
+	files, err := parts.Find(run.Context, path)
 	if err != nil {
 		return nil, err
 	}
-	file.Threads = run.Threads
-	return c.Open(run.Context, file, options)
+	if files == nil {
+		return open(path, run.Threads)
+	}
+	return parts.Open(run, path, files, open)
 }
 
 // Open reads the top of a file. The file is closed with the result, or at once on failure.
