@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -40,8 +41,14 @@ func (c *Columns) Cells(wanted []int, speller table.Speller) *Cells {
 	return cells
 }
 
+const null = "null"
+
 // Begin starts a batch of objects that lie in text. Every value is missing until Set finds it.
+// The writer needs a null among the same bytes, so text is copied unless it ends in one.
 func (c *Cells) Begin(a *mem.Arena, text []byte, rows int) {
+	if !bytes.HasSuffix(text, []byte(null)) {
+		text = append(append(mem.Make[byte](a, len(text)+len(null))[:0], text...), null...)
+	}
 	c.arena, c.text, c.rows = a, text, rows
 	for _, column := range c.wanted {
 		c.tokens[column] = mem.Zeroed[kernel.Span](a, rows)
@@ -57,6 +64,39 @@ func (c *Cells) Set(row, at int) (int, error) {
 		}
 	}
 	return end, err
+}
+
+// setGrid makes rows of the grid that the survey found from one position up to another, and returns where they end.
+func (c *Cells) setGrid(row, rows, from, to int) (int, error) {
+	text := c.text[from:to]
+	end, err := c.scanner.scan(text, 0)
+	g, ok := newGrid(c.arena, text, c.scanner.members, nextObject(text, end))
+	if err != nil || !ok || len(g.breaks) <= (rows-1)*g.perRow+g.slots[len(g.slots)-1].index {
+		return from, errChanged
+	}
+	for i, s := range g.slots {
+		if c.tokens[s.column] == nil {
+			continue
+		}
+		spans := c.tokens[s.column][row : row+rows]
+		if !g.locate(spans, i) {
+			return from, errChanged
+		}
+		for i, span := range spans {
+			if spans[i] = kernel.NewSpan(from+span.Offset(), span.Len()); text[span.Offset()] == 'n' {
+				spans[i] = kernel.Missing
+			}
+		}
+	}
+	return from + g.rowStart(rows), nil
+}
+
+// nextObject skips what lies between two rows that have been surveyed.
+func nextObject(text []byte, at int) int {
+	for at < len(text) && text[at] != '{' {
+		at++
+	}
+	return at
 }
 
 // Column returns a wanted column, in the type that Fields gave it.
@@ -87,7 +127,7 @@ func (p *profile) needsTokens(t arrow.DataType) bool {
 	return value.Family(t) == value.Number && t.ID() != arrow.INT64 && p.kinds&nonFinite == 0
 }
 
-// asWritten is an array with the JSON that each value was read from.
+// asWritten is an array with the JSON that each value was read from, in bytes that end in null.
 type asWritten struct {
 	arrow.Array
 	tokens vector.Text

@@ -66,12 +66,21 @@ func (c *Columns) Add(text []byte, at int) (int, error) {
 		if p.lastObject == c.objects {
 			return int(m.start), fmt.Errorf("the object has two members named %.60q: remove or rename one", p.name)
 		}
-		p.lastObject, p.kinds = c.objects, p.kinds|m.kind
-		if m.kind&(integer|fraction|scientific) != 0 {
-			p.addNumber(text[m.start:m.end], m.kind)
-		}
+		p.lastObject = c.objects
+		p.add(text[m.start:m.end], m.kind)
 	}
 	return end, nil
+}
+
+func (p *profile) add(token []byte, kind kinds) {
+	if p.kinds |= kind; kind&(integer|fraction|scientific) != 0 {
+		p.addNumber(token, kind)
+	}
+}
+
+func (p *profile) merge(q profile) {
+	p.kinds, p.whole, p.scale = p.kinds|q.kinds, max(p.whole, q.whole), max(p.scale, q.scale)
+	p.notInteger, p.notDouble = p.notInteger || q.notInteger, p.notDouble || q.notDouble
 }
 
 // doubleDigits is how many digits any double keeps, within the powers of ten up to doubleRange.
@@ -92,7 +101,7 @@ func (p *profile) addNumber(token []byte, kind kinds) {
 	whole := len(token)
 	if kind == fraction {
 		whole = bytes.IndexByte(token, '.')
-		p.scale, p.notInteger = max(p.scale, len(token)-whole-1), true
+		p.scale = max(p.scale, len(token)-whole-1)
 	}
 	p.whole = max(p.whole, whole)
 }
@@ -105,7 +114,6 @@ func (p *profile) addLongNumber(token []byte, kind kinds) {
 	}
 	p.whole, p.scale = max(p.whole, n.Digits+n.Exponent), max(p.scale, n.Scale())
 	if kind != integer && n.Digits <= doubleDigits && max(n.Exponent, -n.Exponent) < doubleRange {
-		p.notInteger = true
 		return
 	}
 	spans := [1]kernel.Span{kernel.NewSpan(0, len(token))}
@@ -121,9 +129,7 @@ func (c *Columns) Merge(other *Columns) error {
 		if err != nil {
 			return err
 		}
-		p := &c.profiles[column]
-		p.kinds, p.whole, p.scale = p.kinds|q.kinds, max(p.whole, q.whole), max(p.scale, q.scale)
-		p.notInteger, p.notDouble = p.notInteger || q.notInteger, p.notDouble || q.notDouble
+		c.profiles[column].merge(q)
 	}
 	return nil
 }

@@ -63,8 +63,8 @@ func decoded(t testing.TB, text string) (rows []map[string]any) {
 }
 
 var samples = [][]string{
-	{`1`, `-20`, `9223372036854775807`},
-	{`1`, `1.50`, `-0`, `1e5`, `0.1`, `2.2250738585072014E-308`},
+	{`1`, `null`, `-20`, `123456789012345`, `9223372036854775807`},
+	{`1`, `1.50`, `1234567.1234567`, `-0`, `1e5`, `0.1`, `2.2250738585072014E-308`},
 	{`18446744073709551616`, `0.12345678901234567890123`, `1e400`},
 	{`""`, `"a"`, `"{\"c0\""`, `"\ud83d\ude00 \u00e9\n"`, `"é, a longer one ]}"`},
 	{`true`, `false`},
@@ -77,18 +77,23 @@ func randomFile(rng *rand.Rand) string {
 	for i := range columns {
 		columns[i] = samples[rng.IntN(len(samples))]
 	}
-	rows := []string{`{"c0":null}`}
+	var rows []string
+	order, indent, oddOneIn := rng.Perm(len(columns)), rng.IntN(4), 1<<rng.IntN(8)
 	for range rng.IntN(40) {
+		if rng.IntN(oddOneIn) == 0 {
+			order, indent = rng.Perm(len(columns))[rng.IntN(2):], rng.IntN(4)
+		}
 		var members []string
-		for _, i := range rng.Perm(len(columns))[rng.IntN(2):] {
+		for _, i := range order {
 			members = append(members, fmt.Sprintf(`"c%d":%s`, i, columns[i][rng.IntN(len(columns[i]))]))
 		}
 		row := []byte("{" + strings.Join(members, ",") + "}")
-		if rng.IntN(4) == 0 {
-			row, _ = stdjson.MarshalIndent(stdjson.RawMessage(row), "", strings.Repeat(" ", rng.IntN(2)))
+		if indent < 2 {
+			row, _ = stdjson.MarshalIndent(stdjson.RawMessage(row), "", strings.Repeat(" ", indent))
 		}
 		rows = append(rows, string(row))
 	}
+	rows = append(rows, `{"c0":null}`)
 	space := []string{"", "\n", "\r\n", "\n\n "}[rng.IntN(4)]
 	if rng.IntN(2) == 0 {
 		return space + "[" + strings.Join(rows, ","+space) + "]" + space
@@ -99,7 +104,7 @@ func randomFile(rng *rand.Rand) string {
 func TestValuesComeOutAsTheyWentIn(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 400 {
-		text, step, f := randomFile(rng), 1+rng.IntN(300), []format.Format{Lines, Array}[rng.IntN(2)]
+		text, step, f := randomFile(rng), 1+rng.IntN(2<<rng.IntN(11)), []format.Format{Lines, Array}[rng.IntN(2)]
 		out, err := rewritten(t, text, step, f)
 		if err != nil {
 			t.Fatalf("%v in %q", err, text)
@@ -152,6 +157,20 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		for _, step := range []int{3, chunkBytes} {
 			if _, err := openText(t, text, step); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%.60q in steps of %d: %v, want %s", text, step, err, want)
+			}
+		}
+	}
+}
+
+func TestDamageWithinAGridIsFound(t *testing.T) {
+	row := `{"id":12,"name":"a, b","x":3.25}` + "\n"
+	for at := range row {
+		for _, b := range []byte("\"\\,.0e}:x\t\n") {
+			changed := row[:at] + string(b) + row[at+1:]
+			text := strings.Repeat(row, 3) + changed + strings.Repeat(row, 3)
+			got, err := rewritten(t, text, chunkBytes, Lines)
+			if want, wantErr := rewritten(t, text, 1, Lines); got != want || (err == nil) != (wantErr == nil) {
+				t.Fatalf("%q gives %v and\n%s\nwant %v and\n%s", changed, err, got, wantErr, want)
 			}
 		}
 	}

@@ -80,73 +80,96 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		if len(rest) == 0 {
 			return nil, nil
 		}
-		c := rest[0]
-		for rest = rest[1:]; len(rest) > 0 && c.rows+rest[0].rows <= request.BatchRows && rest[0].end-c.start <= maxTaskBytes; rest = rest[1:] {
-			c.end, c.rows = rest[0].end, c.rows+rest[0].rows
+		n, rows := 1, rest[0].rows
+		for ; n < len(rest) && rows+rest[n].rows <= request.BatchRows && rest[n].end-rest[0].start <= maxTaskBytes; n++ {
+			rows += rest[n].rows
 		}
-		return func(w *flow.Worker) error { return p.readChunk(w, c) }, nil
+		t := &task{pass: p, chunks: rest[:n], start: rest[0].start, line: rest[0].line, rows: rows}
+		rest = rest[n:]
+		return t.run, nil
 	})
 }
 
-func (p *pass) readChunk(w *flow.Worker, c chunk) error {
+// A task reads neighbouring chunks.
+type task struct {
+	*pass
+	start, line int64
+	text        []byte
+
+	// What is still to be read:
+	chunks   []chunk
+	rows, at int
+}
+
+func (t *task) run(w *flow.Worker) (err error) {
 	a := w.Arena()
 	defer w.Release(a)
-	text, _, err := p.load(a, c.start, c.end)
-	if err != nil {
+	if t.text, _, err = t.load(a, t.start, t.chunks[len(t.chunks)-1].end); err != nil {
 		return err
 	}
-	w.Run.Advance(int64(len(text)))
-	if p.cells[w.ID] == nil {
-		p.cells[w.ID] = p.columns.Cells(p.Columns, p.Speller)
+	w.Run.Advance(int64(len(t.text)))
+	if t.text = append(t.text, null...); t.cells[w.ID] == nil {
+		t.cells[w.ID] = t.columns.Cells(t.Columns, t.Speller)
 	}
-	most := w.Run.BatchRows(max(1, maxBatchCells/max(1, len(p.Columns))))
-	for at := 0; c.rows > 0 && err == nil; {
-		rows := min(c.rows, most)
-		c.rows -= rows
-		at, err = p.deliver(w, text, at, rows, c)
+	most := w.Run.BatchRows(max(1, maxBatchCells/max(1, len(t.Columns))))
+	for t.rows > 0 && err == nil {
+		err = t.deliver(w, min(t.rows, most))
 	}
 	return err
 }
 
-// deliver reads the next rows from text[at] on, and returns where they end. What remains of the chunk is c.
-func (p *pass) deliver(w *flow.Worker, text []byte, at, count int, c chunk) (_ int, err error) {
+func (t *task) deliver(w *flow.Worker, count int) error {
 	a := w.Arena()
 	defer w.Release(a)
-	cells, starts := p.cells[w.ID], mem.Make[int32](a, count)
-	cells.Begin(a, text, count)
-	for row := range starts {
-		for at < len(text) && text[at] != '{' {
-			at++
-		}
-		starts[row] = int32(at)
-		if at, err = cells.Set(row, at); err != nil {
-			return at, input.Describe(p.name, errChanged)
-		}
+	cells, from := t.cells[w.ID], t.at
+	cells.Begin(a, t.text, count)
+	if err := t.fill(cells, count); err != nil {
+		return input.Describe(t.name, errChanged)
 	}
+	t.rows -= count
 	var lines []int64
 	rows := format.Rows{
 		Count:  count,
-		More:   c.rows > 0,
+		More:   t.rows > 0,
 		Column: func(index int) (vector.Vector, error) { return cells.Column(index), nil },
 		Locate: func(row int) table.Place {
 			if lines == nil {
-				lines = linesOf(a, text, starts, c.line)
+				lines = t.lines(a, from, count)
 			}
-			return p.place(lines[row])
+			return t.place(lines[row])
 		},
 	}
-	if p.Speller != nil && p.Speller.Verbatim() {
+	if t.Speller != nil && t.Speller.Verbatim() {
 		rows.Spelled = cells.Spelled
 	}
-	return at, p.consume(w, rows)
+	return t.consume(w, rows)
 }
 
-func linesOf(a *mem.Arena, text []byte, starts []int32, line int64) []int64 {
-	lines := mem.Make[int64](a, len(starts))
-	var counted int32
-	for row, start := range starts {
-		line += lineEnds(text[counted:start])
-		lines[row], counted = line, start
+func (t *task) fill(cells *Cells, count int) (err error) {
+	for row := 0; row < count && err == nil; {
+		t.at = nextObject(t.text, t.at)
+		if len(t.chunks) > 0 && int64(t.at) == t.chunks[0].start-t.start {
+			c := t.chunks[0]
+			if t.chunks = t.chunks[1:]; c.gridRows > 0 && c.gridRows <= count-row {
+				t.at, err = cells.setGrid(row, c.gridRows, t.at, int(c.end-t.start))
+				row += c.gridRows
+				continue
+			}
+		}
+		t.at, err = cells.Set(row, t.at)
+		row++
+	}
+	return err
+}
+
+// lines returns the line of each of count rows from a position on.
+func (t *task) lines(a *mem.Arena, at, count int) []int64 {
+	lines, line, counted := mem.Make[int64](a, count), t.line, 0
+	for row := range lines {
+		at = nextObject(t.text, at)
+		line += lineEnds(t.text[counted:at])
+		lines[row], counted = line, at
+		at, _ = SkipValue(t.text, at)
 	}
 	return lines
 }

@@ -104,11 +104,21 @@ const (
 	highBits = 0x80 * eachByte
 )
 
+// nonDigits sets the high bit of each byte that is not a digit, and perhaps of one that follows a byte outside ASCII.
+func nonDigits(word uint64) uint64 {
+	word ^= '0' * eachByte
+	return (word + 0x76*eachByte | word) & highBits
+}
+
+// specials sets the high bit of the first control character, quote or backslash, and perhaps of later bytes.
+func specials(word uint64) uint64 {
+	return ((word ^ 2*eachByte - 0x21*eachByte) | (word ^ '\\'*eachByte - eachByte)) &^ word & highBits
+}
+
 // skipDigits looks at eight bytes at a time, so that a number's length costs no branch.
 func skipDigits(text []byte, at int) int {
 	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at:]) ^ '0'*eachByte
-		if others := (word + 0x76*eachByte | word) & highBits; others != 0 {
+		if others := nonDigits(binary.LittleEndian.Uint64(text[at:])); others != 0 {
 			return at + bits.TrailingZeros64(others)/8
 		}
 	}
@@ -150,8 +160,7 @@ func scanString(text []byte, at int) (int, kinds, error) {
 	kind := plainString
 	for at++; at < len(text); {
 		if at+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(text[at:])
-			special := ((word - ' '*eachByte) | (word ^ '"'*eachByte - eachByte) | (word ^ '\\'*eachByte - eachByte)) &^ word & highBits
+			special := specials(binary.LittleEndian.Uint64(text[at:]))
 			if special == 0 {
 				at += 8
 				continue

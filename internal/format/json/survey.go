@@ -26,6 +26,7 @@ var errRowTooLong = errors.New("one object is over the limit of 100 MB: a table 
 type chunk struct {
 	start, end int64
 	rows       int
+	gridRows   int   // how many of the first rows are a grid
 	line       int64 // of its start
 }
 
@@ -45,6 +46,7 @@ type survey struct {
 type stretch struct {
 	start, end int64
 	rows       int
+	gridRows   int
 	lines      int64
 	columns    *Columns
 }
@@ -98,7 +100,7 @@ func (s *survey) part(w *flow.Worker, from, to int64) error {
 	guess := s.guess(text)
 	read := stretch{start: from + int64(guess), end: from + int64(guess), columns: NewColumns()}
 	// A fault may come from a wrong guess. If not, it is met again below.
-	_, _ = s.extend(&read, text[guess:], to, isLast)
+	_, _ = s.extend(a, &read, text[guess:], to, isLast)
 	return w.InTurn(false, func() error {
 		if read.start != s.next {
 			read = stretch{start: s.next, end: s.next, columns: NewColumns()}
@@ -106,7 +108,7 @@ func (s *survey) part(w *flow.Worker, from, to int64) error {
 		if err := s.finish(w, a, &read, to); err != nil || read.rows == 0 {
 			return err
 		}
-		s.chunks = append(s.chunks, chunk{read.start, read.end, read.rows, s.line})
+		s.chunks = append(s.chunks, chunk{read.start, read.end, read.rows, read.gridRows, s.line})
 		if err := s.columns.Merge(read.columns); err != nil {
 			return s.errorAt(s.line, err)
 		}
@@ -141,7 +143,7 @@ func (s *survey) finish(w *flow.Worker, a *mem.Arena, read *stretch, to int64) e
 		if err != nil {
 			return err
 		}
-		at, err := s.extend(read, text, to, isLast)
+		at, err := s.extend(a, read, text, to, isLast)
 		if errors.Is(err, ErrIncomplete) {
 			if at = int(read.end - start); beyond == maxRowBytes && !isLast {
 				err = errRowTooLong
@@ -157,7 +159,7 @@ func (s *survey) finish(w *flow.Worker, a *mem.Arena, read *stretch, to int64) e
 }
 
 // extend adds the rows that start before to, given the text from read.end on. It returns where in that a fault is.
-func (s *survey) extend(read *stretch, text []byte, to int64, isLast bool) (at int, err error) {
+func (s *survey) extend(a *mem.Arena, read *stretch, text []byte, to int64, isLast bool) (at int, err error) {
 	var done, rows int
 	for stop := int(to - read.end); done < stop && done < len(text); done, rows = at, rows+1 {
 		if at, err = read.columns.Add(text, done); err != nil {
@@ -165,6 +167,13 @@ func (s *survey) extend(read *stretch, text []byte, to int64, isLast bool) (at i
 		}
 		if at, err = s.seekRow(text, at, behindRow, isLast); err != nil {
 			break
+		}
+		if done == 0 && read.rows == 0 {
+			if g, ok := newGrid(a, text, read.columns.scanner.members, at); ok {
+				if n := g.rowsBefore(stop); n > 1 && read.columns.addGrid(a, &g, n) {
+					at, rows, read.gridRows = g.rowStart(n), n-1, n
+				}
+			}
 		}
 	}
 	if !utf8.Valid(text[:done]) {

@@ -98,7 +98,9 @@ func Values(a *mem.Arena, field table.Field, column vector.Vector) vector.Text {
 		return withNulls(a, tokens)
 	}
 	if holdsJSON(field.Field) {
-		return withNulls(a, embedded(a, value.Format(a, column, field.Type)))
+		tokens := embedded(a, value.Format(a, column, field.Type))
+		tokens.Data = append(mem.Extend(a, tokens.Data, len(null)), null...)
+		return withNulls(a, tokens)
 	}
 	return value.FormatJSON(a, column, field.Type)
 }
@@ -133,18 +135,13 @@ func quote(a *mem.Arena, text []byte) []byte {
 	return value.FormatJSON(a, vector.Repeat(a, text, 1), arrow.BinaryTypes.String).At(0)
 }
 
+// withNulls points missing cells at the null that the data ends in.
 func withNulls(a *mem.Arena, tokens vector.Text) vector.Text {
-	const null = "null"
-	packed := vector.Lay(a, tokens)
-	data := mem.Make[byte](a, len(null)+packed.Size())
-	at := copy(data, null)
-	packed.Stitch(data[at:])
-	text := vector.Text{Data: data, Spans: mem.Make[kernel.Span](a, tokens.Len()), Blank: kernel.NewSpan(0, len(null))}
+	tokens.Spans, tokens.Blank = mem.Copy(a, tokens.Spans), kernel.NewSpan(len(tokens.Data)-len(null), len(null))
 	for row, span := range tokens.Spans {
-		if text.Spans[row] = text.Blank; span != kernel.Missing {
-			text.Spans[row] = kernel.NewSpan(at, span.Len())
-			at += span.Len()
+		if span == kernel.Missing {
+			tokens.Spans[row] = tokens.Blank
 		}
 	}
-	return text
+	return tokens
 }

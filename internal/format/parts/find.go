@@ -49,9 +49,9 @@ func Find(ctx context.Context, path string) ([]File, error) {
 	}
 	slices.SortFunc(f.files, func(a, b File) int { return cmp.Or(compareNames(a.Path, b.Path), cmp.Compare(a.Path, b.Path)) })
 	if len(pattern) == 0 {
-		err = ofOneKind(path, f.files)
+		return f.files, ofOneKind(path, f.files)
 	}
-	return f.files, err
+	return f.files, nil
 }
 
 // splitGlob returns the folder that path starts in, and its names from the first that is a pattern.
