@@ -3,11 +3,14 @@ package tenon
 import (
 	"context"
 	"io"
+	"os"
 
+	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/table"
 )
 
 // WriteFile writes the table to a file, in the format that its extension says.
+// A further .gz or .zst compresses a text format.
 // The file appears whole or not at all, and one that it replaces survives a failure.
 func (t *Table) WriteFile(ctx context.Context, path string, options ...RunOption) (*Report, error) {
 	return t.execute(ctx, options, func(s *session, source table.Source) error {
@@ -39,6 +42,9 @@ func (s *session) fileWriter(path, formatName string) (func(table.Source) error,
 	out, err := s.create(path)
 	if err != nil {
 		return nil, err
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !s.overwrite {
+		out = catalog.Replacement{Writer: out, Path: path}
 	}
 	return func(source table.Source) error { return f.Write(s.run, out, source, s.write) }, nil
 }

@@ -12,6 +12,13 @@ import (
 	"github.com/tenon/tenon/internal/table"
 )
 
+// A Replacement is output that will take the place of an older file, without leave to
+// overwrite it. A format whose files hold several tables refuses if others would be lost.
+type Replacement struct {
+	io.Writer
+	Path string
+}
+
 // ForOutput returns the format of that name or, without one, the format that path's
 // extension says. It compresses if either ends in a codec's extension, as csv.gz does.
 func (c Catalog) ForOutput(name, path string) (format.Format, error) {

@@ -27,9 +27,9 @@ func containerOf(head []byte) string {
 // remedyFor says what to do about an extension that no format of the catalog has, if it is a well-known one.
 func remedyFor(extension string) string {
 	switch extension {
-	case ".xlsx", ".xlsm":
+	case ".xlsx":
 		return `this program has no xlsx format: import "github.com/tenon/tenon/format/xlsx" and pass tenon.Using(xlsx.Format)`
-	case ".xls", ".xlsb", ".ods", ".numbers":
+	case ".xls", ".xlsb", ".xlsm", ".ods", ".numbers":
 		return extension + " workbooks are not supported: use .xlsx or CSV"
 	case zipArchive:
 		return "zip archives are not supported: unzip the table, or compress it with gzip or zstd"
@@ -39,6 +39,9 @@ func remedyFor(extension string) string {
 
 // refusal explains why a container cannot be read.
 func refusal(path, extension, container string) error {
+	if extension == ".xlsm" {
+		extension = ".xlsx" // that format reads it, but cannot write it
+	}
 	if remedy := remedyFor(extension); remedy != "" {
 		return fault.Request("%s: %s", path, remedy)
 	}
