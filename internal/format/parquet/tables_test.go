@@ -110,8 +110,6 @@ func (g *generator) add(b array.Builder, nullable bool) {
 		_ = b.Append(n)
 	case interface{ AppendString(string) }:
 		b.AppendString(text)
-	case *array.StringBuilder:
-		b.Append(text)
 	default:
 		addNumber(b, n)
 	}

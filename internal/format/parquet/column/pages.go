@@ -52,7 +52,7 @@ func (p *Page) encoding() format.Encoding {
 
 // IsIndexed reports that a data page needs the chunk's dictionary.
 func (p *Page) IsIndexed() bool {
-	return p.encoding() == format.RLEDictionary || p.encoding() == format.PlainDictionary
+	return p.encoding() == format.RLEDictionary || p.encoding() == format.PlainDictionary //nolint:staticcheck // DuckDB still writes it
 }
 
 // Load reads the whole chunk into a.
