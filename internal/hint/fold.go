@@ -101,7 +101,7 @@ func (f *folder) flags(need folding) string {
 			flags = append(flags, "--type "+columns.ShellWord(qualifier+columns.Spell(names[side])+"="+r.sides[side].spec))
 		}
 		for _, marker := range r.nulls {
-			nulls = append(nulls, nullFlag(marker))
+			nulls = append(nulls, nullFlag(marker, f.Applied))
 		}
 	}
 	slices.Sort(nulls)

@@ -37,7 +37,7 @@ type Evidence struct {
 
 // Find returns the hints that the evidence supports, the largest first.
 func Find(e Evidence) []report.Hint {
-	hints := append([]report.Hint{}, nullMarkers(e.ManyToMany)...)
+	hints := append([]report.Hint{}, nullMarkers(e.ManyToMany, e.Applied)...)
 	suspected := make([]folding, len(e.IsText))
 	for column, isText := range e.IsText {
 		if isText {

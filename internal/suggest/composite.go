@@ -78,7 +78,9 @@ func partsOf(singles []*candidate) (parts []*candidate) {
 			parts = append(parts, c)
 		}
 	}
-	slices.SortFunc(parts, func(a, b *candidate) int { return a.sketches[table.Left].columns[0] - b.sketches[table.Left].columns[0] })
+	slices.SortFunc(parts, func(a, b *candidate) int {
+		return a.sketches[table.Left].columns[0] - b.sketches[table.Left].columns[0]
+	})
 	return parts
 }
 
