@@ -4,6 +4,7 @@ import (
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/csv"
+	"github.com/tenon/tenon/internal/format/ipc"
 	"github.com/tenon/tenon/internal/format/json"
 	"github.com/tenon/tenon/internal/format/parquet"
 )
@@ -18,5 +19,7 @@ func builtInFormats() catalog.Catalog {
 		json.Lines,
 		json.Array,
 		parquet.Format,
+		ipc.File,
+		ipc.Stream,
 	}
 }

@@ -12,13 +12,10 @@ import (
 // By default it is an inner join, with all of t's columns and then right's
 // other than its keys. A name that repeats becomes name_1, name_2 and so on.
 func (t *Table) Join(right *Table, options ...JoinOption) *Table {
-	return t.combine(right, options, plan.New)
+	return t.combine(right, options, plan.Join)
 }
 
-// A planner makes the plan of one of the operations that a join carries out.
-type planner func(request plan.Request, left, right table.Description) (*plan.Plan, error)
-
-func (t *Table) combine(right *Table, options []JoinOption, newPlan planner) *Table {
+func (t *Table) combine(right *Table, options []JoinOption, operation plan.Operation) *Table {
 	var settings joinSettings
 	for _, option := range options {
 		option(&settings)
@@ -35,8 +32,8 @@ func (t *Table) combine(right *Table, options []JoinOption, newPlan planner) *Ta
 			}
 		}
 		request := settings.Request
-		request.Equality.Zone = s.zone
-		p, err := newPlan(request, inputs[table.Left].Describe(), inputs[table.Right].Describe())
+		request.Operation, request.Equality.Zone, request.Holds = operation, s.zone, s.holds
+		p, err := plan.New(request, inputs[table.Left].Describe(), inputs[table.Right].Describe())
 		if err != nil {
 			return nil, s.withNotes(err)
 		}

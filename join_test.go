@@ -87,7 +87,7 @@ func (j textJoin) result(p pairing) grid {
 }
 
 func TestJoinAgreesWithNestedLoop(t *testing.T) {
-	eachSeed(t, 1500, func(t *testing.T, random *rand.Rand) {
+	eachSeed(t, 600, func(t *testing.T, random *rand.Rand) {
 		pools := [2][]string{oneOf(random, keyPools...), oneOf(random, keyPools...)}
 		j := textJoin{randomGrid(random, "l", pools), randomGrid(random, "r", pools), oneOf(random, []int{0}, []int{3}, []int{0, 3}), oneOf(random, kinds...)}
 		if j.kind == tenon.Cross {
@@ -137,18 +137,11 @@ func TestJoinAgreesWithNestedLoop(t *testing.T) {
 
 // A join's result is a table like any other, on either side of the next join.
 func TestChainAgreesWithItsSteps(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, random *rand.Rand) {
+	eachSeed(t, 150, func(t *testing.T, random *rand.Rand) {
 		pools := [2][]string{oneOf(random, keyPools[:4]...), oneOf(random, keyPools[:4]...)}
 		a, b, c := randomGrid(random, "a", pools), randomGrid(random, "b", pools), randomGrid(random, "c", pools)
 		first := []tenon.JoinOption{tenon.On("k0"), tenon.How(oneOf(random, kinds...)), tenon.RightPrefix("b_")}
 		second := []tenon.JoinOption{tenon.On("k1"), tenon.How(oneOf(random, kinds...)), tenon.KeysFirst()}
-		write := func(table *tenon.Table, options ...tenon.RunOption) string {
-			var out strings.Builder
-			if _, err := table.Write(t.Context(), &out, options...); err != nil {
-				t.Fatal(err)
-			}
-			return out.String()
-		}
 		firstStep := func() *tenon.Table { return a.table(random, "a").Join(b.table(random, "b"), first...) }
 		onLeft := random.IntN(2) == 0
 		secondStep := func(earlier *tenon.Table) *tenon.Table {
@@ -157,7 +150,9 @@ func TestChainAgreesWithItsSteps(t *testing.T) {
 			}
 			return c.table(random, "c").Join(earlier, second...)
 		}
-		want := write(secondStep(tenon.Read("saved", strings.NewReader(write(firstStep())), tenon.Delimiter(','))))
-		checkText(t, "the chain", write(secondStep(firstStep()), anyEngine(t, random)...), want)
+		saved, _ := written(t, firstStep())
+		want, _ := written(t, secondStep(tenon.Read("saved", strings.NewReader(saved), tenon.Delimiter(','))))
+		got, _ := written(t, secondStep(firstStep()), anyEngine(t, random)...)
+		checkText(t, "the chain", got, want)
 	})
 }

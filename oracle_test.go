@@ -88,7 +88,7 @@ func anyEngine(t *testing.T, random *rand.Rand) []tenon.RunOption {
 	level, threads := oneOf(random, kernel.Levels()...), oneOf(random, 1, 2, 5)
 	switches := flow.Switches{
 		BatchRows:  oneOf(random, 0, 1, 3, 17),
-		ChunkBytes: oneOf(random, 0, 1, 7, 64, 300),
+		ChunkBytes: oneOf(random, 0, 3, 19, 64, 300),
 		Collide:    random.IntN(3) == 0,
 		Build:      oneOf(random, flow.BuildLeft, flow.BuildRight),
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/tenon/tenon/internal/table"
+
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
@@ -21,9 +23,11 @@ type runSettings struct {
 	write        format.WriteOptions
 	progress     func(done, total int64)
 	reportPaths  []string
-	overwrite    bool
-	detailed     bool
-	err          error
+	// holds is the output format's Holds.
+	holds     func(table.Field, table.Schema) error
+	overwrite bool
+	detailed  bool
+	err       error
 }
 
 // Threads sets how many goroutines work at once. The default, 0, is one for each processor.

@@ -88,8 +88,9 @@ Exit status: 0 done, 1 reading or writing failed, 2 the request is wrong,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	cobra.EnableCommandSorting = false
 	root.SetUsageFunc(writeUsage)
-	root.AddCommand(newJoin(), newExplain(), newShow(), newSchema())
+	root.AddCommand(newJoin(), newAppend(), newUpdate(), newCoGroup(), newIntersect(), newSubtract(), newExplain(), newShow(), newSchema())
 	return root
 }
 

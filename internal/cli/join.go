@@ -61,7 +61,8 @@ func inputCount(least, most int) cobra.PositionalArgs {
 }
 
 func (r *request) addJoinFlags() {
-	s := r.addKeyFlags()
+	s := newSection(r.command, "Matching")
+	r.addKeyFlags(s)
 	r.addConditionFlags(s)
 	s.choice("how", "the `KIND` of join: inner (default), left, right, full, semi, anti or cross", plan.KindNames, func(text string) error {
 		kind, err := tenon.ParseKind(text)
@@ -74,28 +75,30 @@ func (r *request) addJoinFlags() {
 		return nil
 	})
 	r.addShapeFlags()
-	r.addGuardFlags()
+	r.addGuardFlags(withRelationship)
 	r.addInputFlags(true)
 }
 
-func (r *request) addKeyFlags() section {
-	s := newSection(r.command, "Matching")
+func (r *request) addKeyFlags(s section) {
 	s.value("on", "columns that must be equal: `KEYS` such as id, customer=id or a,b=c; @1 is the first column, "+
 		`@id the feature id or row number; an odd name goes in "quotes"`, r.joinValue(tenon.ParseOn))
+	s.toggle("nulls-equal", "a missing key matches a missing key", r.joinToggle(tenon.NullsEqual()))
+	r.addEqualityFlags(s)
+}
+
+func (r *request) addEqualityFlags(s section) {
 	s.choice("normalize", "compare keys overlooking `WHAT`: any of trim,case,unicode,zeros", []string{"trim", "case", "unicode", "zeros"},
 		func(text string) error {
 			n, err := equality.ParseNormalization(strings.Split(text, ","))
 			r.addJoin(tenon.Normalize(n))
 			return err
 		})
-	s.toggle("nulls-equal", "a missing key matches a missing key", r.joinToggle(tenon.NullsEqual()))
 	s.toggle("strict", "names must match exactly, keys have one type, and no output name repeats", r.joinToggle(tenon.Strict()))
 	s.value("timezone", "times without a zone are in `ZONE`, such as UTC or Europe/Oslo", func(name string) error {
 		zone, err := time.LoadLocation(name)
 		r.run = append(r.run, tenon.TimeZone(zone))
 		return err
 	})
-	return s
 }
 
 func (r *request) addMatchFlag(s section) {
@@ -121,10 +124,20 @@ func (r *request) addShapeFlags() {
 	s.value("indicator", "add a last column `NAME` holding both, left or right", r.joinValue(tenon.Indicator))
 }
 
-func (r *request) addGuardFlags() {
+// A guardScope says whether a command pairs rows, so that their relationship can be expected.
+type guardScope bool
+
+const (
+	withRelationship    guardScope = true
+	withoutRelationship guardScope = false
+)
+
+func (r *request) addGuardFlags(scope guardScope) {
 	s := newSection(r.command, "Checks (a failed one exits with status 3 and writes no file)")
-	s.choice("expect", "the `RELATIONSHIP` of left to right rows: 1:1, 1:m or m:1", []string{"1:1", "1:m", "m:1"},
-		r.joinValue(func(text string) tenon.JoinOption { return tenon.Expect(tenon.Relationship(strings.ToLower(text))) }))
+	if scope == withRelationship {
+		s.choice("expect", "the `RELATIONSHIP` of left to right rows: 1:1, 1:m or m:1", []string{"1:1", "1:m", "m:1"},
+			r.joinValue(func(text string) tenon.JoinOption { return tenon.Expect(tenon.Relationship(strings.ToLower(text))) }))
+	}
 	s.choice("require-match", "every row of `SIDE` must match: left, right or both", []string{"left", "right", "both"},
 		r.joinValue(func(text string) tenon.JoinOption { return tenon.RequireMatch(tenon.Sides(strings.ToLower(text))) }))
 	s.value("max-rows", "the result has at most `N` rows", number(func(n int) { r.addJoin(tenon.MaxRows(int64(n))) }))

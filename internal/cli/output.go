@@ -16,6 +16,8 @@ type output struct {
 	// formatted says that the user asked for a format, and so not for a preview.
 	formatted bool
 	quiet     bool
+	// standard is the format of standard output, if the command's is not CSV.
+	standard string
 }
 
 func (r *request) addOutputFlags() {
@@ -54,6 +56,7 @@ func (r *request) write(ctx context.Context, result *tenon.Table) error {
 	case isTerminal(os.Stdout) && !r.output.formatted:
 		report, err = result.Show(ctx, afterProgress{finish}, tenon.Layout{}, options...)
 	default:
+		options = append([]tenon.RunOption{tenon.OutputFormat(r.output.standard)}, options...)
 		report, err = result.Write(ctx, os.Stdout, options...)
 	}
 	if finish(); err == nil {

@@ -24,6 +24,8 @@ type Format struct {
 	IsText bool
 	// Open reads as much of a file as it takes to describe it.
 	Open func(ctx context.Context, file *input.File, options ReadOptions) (Reader, error)
+	// Holds, if set, says why the format cannot hold a column that is added to a table.
+	Holds func(added table.Field, to table.Schema) error
 	// Write scans source and writes it to out.
 	Write func(run *flow.Run, out io.Writer, source table.Source, options WriteOptions) error
 }
@@ -64,10 +66,11 @@ type Request struct {
 	Columns []int
 	// Speller, if set, is what Rows.Spelled will be called for.
 	Speller table.Speller
-	// BatchRows, Prune and Again are those of table.Scan.
-	BatchRows int
-	Prune     *table.Prune
-	Again     bool
+	// The rest are those of table.Scan.
+	BatchRows     int
+	Prune         *table.Prune
+	Again         bool
+	KeepEmptyRows bool
 }
 
 // Rows is a stretch of a table, valid until its consumer returns.

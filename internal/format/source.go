@@ -44,7 +44,7 @@ func NewSource(reader Reader, declared Declared) table.Source {
 func (s *source) Describe() table.Description { return s.described }
 
 func (s *source) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) error {
-	request := Request{BatchRows: scan.BatchRows, Again: scan.Again}
+	request := Request{BatchRows: scan.BatchRows, Again: scan.Again, KeepEmptyRows: scan.KeepEmptyRows}
 	if scan.Prune != nil && arrow.TypeEqual(s.stored[scan.Prune.Column].Type, s.described.Schema.Fields[scan.Prune.Column].Type) {
 		request.Prune = scan.Prune
 	}

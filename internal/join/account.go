@@ -19,24 +19,36 @@ type account struct {
 	sides              [2]sideAccount
 	written            atomic.Int64
 	leftMatched, pairs atomic.Int64
-	rightMatched       int64
+	rightMatched       atomic.Int64
 	groupPairs         int64 // pairs counted by group, which then stand for pairs
 	// stoppedEarly says that right rows which would have matched were never looked at.
 	stoppedEarly bool
 	// steps says in words what was done.
-	steps []string
+	steps     []string
+	conflicts conflictAccount
 	findings
 }
 
 type sideAccount struct {
 	rows, missing, unreadable atomic.Int64
-	firstUnreadable           atomic.Pointer[example]
+	firstUnreadable           earliest
 }
+
+// earliest keeps the example from the earliest task, so that it does not depend on timing.
+type earliest struct{ kept atomic.Pointer[example] }
 
 type example struct {
 	task int64
 	text string
 }
+
+func (e *earliest) offer(w *flow.Worker, text func() string) {
+	for kept := e.kept.Load(); kept == nil || kept.task > w.Task(); kept = e.kept.Load() {
+		e.kept.CompareAndSwap(kept, &example{w.Task(), text()})
+	}
+}
+
+func (e *earliest) text() string { return e.kept.Load().text }
 
 func (c *account) open(e *execution) {
 	c.execution = e
@@ -62,9 +74,7 @@ func (c *account) count(w *flow.Worker, a *mem.Arena, r *rows) {
 		return
 	}
 	side.unreadable.Add(int64(r.keys.Count(equality.Unreadable)))
-	for first := side.firstUnreadable.Load(); first == nil || first.task > w.Task(); first = side.firstUnreadable.Load() {
-		side.firstUnreadable.CompareAndSwap(first, &example{w.Task(), r.name(a, uint32(row))})
-	}
+	side.firstUnreadable.offer(w, func() string { return r.name(a, uint32(row)) })
 }
 
 func (c *account) skipped(side table.Side, rows, missing int64) {
@@ -79,10 +89,10 @@ func (c *account) paired(leftRows, pairs int) {
 
 func (c *account) report() report.Report {
 	r := report.Report{
-		Operation: c.plan.Kind.String() + " join",
+		Operation: c.plan.Title(),
 		Rows:      c.written.Load(),
 		Left:      c.side(table.Left, c.leftMatched.Load()),
-		Right:     c.side(table.Right, c.rightMatched),
+		Right:     c.side(table.Right, c.rightMatched.Load()),
 		Warnings:  []string{},
 	}
 	pairs := max(c.pairs.Load(), c.groupPairs)
@@ -97,13 +107,14 @@ func (c *account) report() report.Report {
 		r.Warnings = append(r.Warnings, c.inputs[side].Notes().Warnings...)
 		if n := c.sides[side].unreadable.Load(); n > 0 {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("%s of the %s side matched nothing because the key does not read as %s, such as %s: --null names a marker for missing values, --type a format",
-				report.Rows(n), side, c.typesRead(side), c.sides[side].firstUnreadable.Load().text))
+				report.Rows(n), side, c.typesRead(side), c.sides[side].firstUnreadable.text()))
 		}
 	}
 	r.Warnings = append(r.Warnings, c.plan.Warnings...)
 	if r.Method = c.method(); c.condition != nil {
 		r.Warnings = append(r.Warnings, c.condition.Warnings()...)
 	}
+	r.Warnings = append(r.Warnings, c.conflicts.warnings(c.plan)...)
 	r.Right.AtLeast = c.stoppedEarly && r.Right.Unmatched > 0 && r.Left.Matched > 0
 	c.findings.conclude(&r)
 	return r

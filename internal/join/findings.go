@@ -11,6 +11,7 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -61,12 +62,18 @@ func (s *straySample) offer(a *mem.Arena, r *rows, groups []uint32) {
 		return
 	}
 	strays := mem.Make[uint32](a, len(groups))
-	strays = strays[:kernel.Absent(strays, groups)]
+	s.add(a, r, strays[:kernel.Absent(strays, groups)])
+}
+
+func (s *straySample) add(a *mem.Arena, r *rows, strays []uint32) {
+	if !s.active {
+		return
+	}
 	for s.keys.Len()+(len(strays)-s.skip)/s.stride > s.limit {
 		s.keys.Halve()
 		s.stride *= 2
 	}
-	picked := strays[:0]
+	picked := mem.Make[uint32](a, len(strays))[:0]
 	for ; s.skip < len(strays); s.skip += s.stride {
 		if row := strays[s.skip]; r.keys.State == nil || r.keys.State[row] == equality.Present {
 			picked = append(picked, row)
@@ -74,7 +81,7 @@ func (s *straySample) offer(a *mem.Arena, r *rows, groups []uint32) {
 	}
 	s.skip -= len(strays)
 	if s.keys.Weight = float64(s.stride); len(picked) > 0 {
-		s.keys.Add(r.keyTexts(a, picked))
+		s.keys.Add(r.keyTexts(a, picked, value.Format))
 	}
 }
 
@@ -114,7 +121,7 @@ func (f *findings) sampleRight(a *mem.Arena, t *tally) {
 	var picked []uint32
 	add := func(weight int) {
 		sample := hint.Sample{Weight: float64(weight)}
-		sample.Add(t.right.keyTexts(a, picked))
+		sample.Add(t.right.keyTexts(a, picked, value.Format))
 		f.rightKeys, picked = append(f.rightKeys, sample), picked[:0]
 	}
 	stride := (groups + sampledKeys - 1) / sampledKeys
@@ -160,7 +167,7 @@ func (f *findings) conclude(r *report.Report) {
 }
 
 func (f *findings) buckets(leftRows int64) []report.Bucket {
-	if len(f.e.plan.Keys) == 0 {
+	if len(f.e.plan.Keys) == 0 || f.e.plan.GroupsRows() {
 		return nil
 	}
 	buckets := []report.Bucket{{Rows: leftRows}}

@@ -5,6 +5,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/plan"
+
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
@@ -28,9 +31,9 @@ type guard struct {
 
 func (g *guard) seesPairs() bool { return g.plan.Guards.AtMostOne != [2]bool{} }
 
-// namesRightRows reports that a message may have to say where a right row came from.
-func (g *guard) namesRightRows() bool {
-	return g.seesPairs() || g.plan.Guards.AllMatch[table.Right]
+// namesRows reports that a message may have to say where a row of one side came from.
+func (g *guard) namesRows(side table.Side) bool {
+	return g.seesPairs() || g.plan.Guards.AllMatch[side] || g.plan.Conflicts == plan.FailOnConflicts && side == table.Right
 }
 
 func (g *guard) watch(pool *mem.Pool, rightRows int) {
@@ -122,6 +125,27 @@ func (g *guard) counting(a *mem.Arena, written int64, r *rows, origins []uint32)
 	return fault.Expectation("expected at most %s, but the result has more: it passes that at %s", report.Rows(*limit), r.name(a, over))
 }
 
+// equalRows counts both sides' rows before they are paired by number for want of a key.
+func (g *guard) equalRows() error {
+	if !g.plan.NeedsEqualRows {
+		return nil
+	}
+	var rows [2]atomic.Int64
+	for _, side := range table.Sides {
+		err := g.inputs[side].Scan(g.run, table.Scan{Again: true, KeepEmptyRows: true}, func(_ *flow.Worker, batch table.Batch) error {
+			rows[side].Add(int64(batch.Rows))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if left, right := rows[table.Left].Load(), rows[table.Right].Load(); left != right {
+		return g.plan.NoCondition(fmt.Sprintf("they have %s and %s, so rows cannot pair in order", report.Number(left), report.Rows(right)))
+	}
+	return nil
+}
+
 // readable fails if text keys are read as the other side's type and not one of them reads.
 func (g *guard) readable(side table.Side) error {
 	counts := &g.account.sides[side]
@@ -135,6 +159,6 @@ func (g *guard) readable(side table.Side) error {
 			e.Message += fmt.Sprintf("%q in %s is text and %q in %s is %s; ", own.Name, e.Table, other.Name, g.plan.Inputs[side.Other()].Name, value.Describe(other.Type))
 		}
 	}
-	e.Message += fmt.Sprintf("no key of %s reads as the other side's type, such as %s: check the keys, or say how to compare them with --type", e.Table, counts.firstUnreadable.Load().text)
+	e.Message += fmt.Sprintf("no key of %s reads as the other side's type, such as %s: check the keys, or say how to compare them with --type", e.Table, counts.firstUnreadable.text())
 	return e
 }

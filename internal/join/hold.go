@@ -46,16 +46,16 @@ func (s *side) newHolder(pool *mem.Pool) (*holder, error) {
 				return nil, err
 			}
 			h.vectors[i] = vector.NewTextStore(pool, blank)
-		case i >= s.payloadFrom, i < len(s.plan.Keys) && !s.isSpelledByKeys(i) && s.which == table.Right:
+		case i >= s.payloadFrom, i < len(s.plan.Keys) && !s.isSpelledByKeys(i) && !s.bare:
 			h.vectors[i] = vector.NewStore(pool, want.Columns[0].As.Type)
 		}
 	}
-	if s.condition != nil && s.which == table.Right {
+	if s.condition != nil && !s.bare {
 		for _, t := range s.condition.Terms(s.which) {
 			h.terms = append(h.terms, vector.NewStore(pool, t))
 		}
 	}
-	if s.which == table.Right && s.guard.namesRightRows() {
+	if !s.bare && s.guard.namesRows(s.which) {
 		h.places = mem.NewRegion[packedPlace](pool)
 	}
 	return h, nil

@@ -61,10 +61,7 @@ func (j *Join) Survey(run *flow.Run, outputs []int) ([]value.Fits, error) {
 			}
 			_, fits[i] = bound.Distance()
 		}
-		for _, cell := range []plan.Cell{origin.Cell, origin.RightOnly} {
-			if cell.From > plan.FromRight {
-				continue
-			}
+		for _, cell := range append(origin.Cell.Reads(), origin.RightOnly.Reads()...) {
 			if field := j.plan.Field(cell); field.Typing != table.Inferred {
 				fits[i] &= value.FitsOfType(field.Type)
 			} else {
@@ -121,6 +118,12 @@ func (j *Join) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err
 }
 
 func (e *execution) execute() error {
+	if e.plan.GroupsRows() {
+		return e.group()
+	}
+	if err := e.guard.equalRows(); err != nil {
+		return err
+	}
 	feed, err := e.reducedRight()
 	if err != nil {
 		return err

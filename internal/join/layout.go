@@ -15,23 +15,31 @@ import (
 
 // A layout says what to ask of each side, and how to make the consumer's vectors from it.
 type layout struct {
+	plan *plan.Plan
 	// payload is what each side carries to the output.
 	payload [2][]table.Want
 	// One recipe for each of the consumer's wants.
 	withLeft, rightOnly []recipe
+	grouped             []groupedRecipe // in their place, for a cogroup
 }
 
 // A recipe has one part for a want of values, and for a spelled want one for each run of columns from the same place.
 type recipe []part
 
 type part struct {
-	from plan.From
-	want table.Want
-	slot int // in the side's payload
+	from   plan.From
+	want   table.Want
+	slot   int     // in the side's payload
+	choice *choice // for plan.FromEither
 }
 
 func newLayout(p *plan.Plan, wants []table.Want, taps [2][]*tap) (l layout) {
+	l.plan = p
 	for _, want := range wants {
+		if p.Operation == plan.CoGroup {
+			l.grouped = append(l.grouped, l.routeGrouped(want))
+			continue
+		}
 		l.withLeft = append(l.withLeft, l.route(want, func(i int) plan.Cell { return p.Origins[i].Cell }))
 		if p.Kind.Pads(table.Right) {
 			l.rightOnly = append(l.rightOnly, l.route(want, func(i int) plan.Cell { return p.Origins[i].RightOnly }))
@@ -54,6 +62,9 @@ func (l *layout) route(want table.Want, cellOf func(output int) plan.Cell) (r re
 		alone := cell.Index == columns.RowNumber || cell.From > plan.FromRight && cell.From != plan.FromNowhere
 		if runEnds || alone || r[len(r)-1].from != cell.From {
 			r = append(r, part{from: cell.From, want: table.Want{Speller: want.Speller}})
+		}
+		if cell.From == plan.FromEither {
+			r[len(r)-1].choice = l.routeChoice(cell, column.As, want.Speller)
 		}
 		run := &r[len(r)-1].want
 		run.Columns, runEnds = append(run.Columns, table.Column{Index: cell.Index, As: column.As}), alone
@@ -110,6 +121,8 @@ func (p part) make(a *mem.Arena, s selection) (vector.Vector, error) {
 	switch p.from {
 	case plan.FromLeft, plan.FromRight:
 		return vector.Take(a, s.payload[p.from][p.slot], s.picked[p.from]), nil
+	case plan.FromEither:
+		return p.choice.make(a, s, p.want)
 	case plan.FromDistance:
 		return computed(a, p.want, s.distance, s.distanceType)
 	case plan.FromIndicator:

@@ -15,7 +15,7 @@ type numbered struct{ table.Source }
 
 func (n numbered) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) error {
 	wants := scan.Wants
-	scan.Wants, scan.Prune = nil, nil
+	scan.Wants, scan.Prune, scan.KeepEmptyRows = nil, nil, true
 	for _, want := range wants {
 		if want.Columns[0].Index != columns.RowNumber {
 			scan.Wants = append(scan.Wants, want)

@@ -137,16 +137,20 @@ func (e *execution) noteUnmatched(w *flow.Worker, a *mem.Arena, r *rows, unmatch
 	return nil
 }
 
-// deliver hands the consumer rows that are located by their row of from.
+// deliver sends rows that are located by their row of from.
 func (e *execution) deliver(w *flow.Worker, a *mem.Arena, recipes []recipe, s selection, from *rows, more bool) error {
-	origins := s.picked[from.which].Rows
-	if err := e.guard.counting(a, e.account.written.Add(int64(s.rows)), from, origins); err != nil {
-		return err
-	}
 	vectors, err := assemble(a, recipes, s)
 	if err != nil {
 		return err
 	}
-	locate := func(row int) table.Place { return from.Locate(int(origins[row])) }
-	return e.consume(w, table.Batch{Rows: s.rows, Vectors: vectors, More: more, Locate: locate})
+	return e.send(w, a, table.Batch{Rows: s.rows, Vectors: vectors, More: more}, from, s.picked[from.which].Rows)
+}
+
+// send hands the consumer a batch whose rows stem from the given rows of one side.
+func (e *execution) send(w *flow.Worker, a *mem.Arena, batch table.Batch, from *rows, origins []uint32) error {
+	if err := e.guard.counting(a, e.account.written.Add(int64(batch.Rows)), from, origins); err != nil {
+		return err
+	}
+	batch.Locate = func(row int) table.Place { return from.Locate(int(origins[row])) }
+	return e.consume(w, batch)
 }

@@ -22,6 +22,8 @@ type prober struct {
 	index   *hashindex.Index
 	matcher match.Matcher
 	tally   *tally
+	// differing has, for each group, one more than a row that differs from its first, or 0. It may be nil.
+	differing []uint32
 	// pick is what the matcher's pairs are still to be reduced by.
 	pick match.Pick
 	// marksCandidates says that a right row counts as matched even if that reduction drops it.
@@ -52,6 +54,9 @@ func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error
 		e.account.did("Pair every left row with every right row.")
 	}
 	p.tally = e.account.newTally(pool, p, everyCandidateMatches)
+	if err := p.findConflicts(pool); err != nil {
+		return nil, err
+	}
 	e.guard.watch(pool, right.Rows)
 	if e.condition == nil {
 		p.matcher = match.Equal(p.index, pick)
@@ -62,7 +67,7 @@ func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error
 }
 
 func (p *prober) leftScan() table.Scan {
-	scan := table.Scan{BatchRows: p.scan.BatchRows, Again: p.scan.Again, Prune: p.sides[table.Left].prune(p.right.keys)}
+	scan := table.Scan{BatchRows: p.scan.BatchRows, Prune: p.sides[table.Left].prune(p.right.keys)}
 	if effort := p.matcher.Effort(); effort > 16 {
 		scan.BatchRows = max(taskEffort/effort, p.scan.BatchRows/effort, 16)
 	}
@@ -74,6 +79,9 @@ func (p *prober) join(w *flow.Worker, a *mem.Arena, left *rows) error {
 	p.account.count(w, a, left)
 	out := output{execution: p.execution, w: w, left: left, right: p.right.payload()}
 	groups := p.lookUp(w, a, left)
+	if err := p.checkConflicts(w, a, groups); err != nil {
+		return err
+	}
 	if p.countsOnly {
 		out.extraRows = p.extraPairs(groups)
 	}

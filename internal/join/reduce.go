@@ -37,7 +37,7 @@ func (e *execution) shouldReduce() bool {
 func (e *execution) reducedRight() (feed, error) {
 	right := e.sides[table.Right]
 	if !e.shouldReduce() {
-		return e.account.counting(right.feed(table.Scan{Again: e.scan.Again})), nil
+		return e.account.counting(right.feed(table.Scan{})), nil
 	}
 	pool := e.pool.Child()
 	leftSide := e.sides[table.Left].keysOnly()
@@ -50,7 +50,7 @@ func (e *execution) reducedRight() (feed, error) {
 		return nil, err
 	}
 	e.account.did("Index the keys of the smaller left side, and keep only the right rows that have one of them.")
-	all := e.account.counting(right.feed(table.Scan{Again: e.scan.Again, Prune: right.prune(left.keys)}))
+	all := e.account.counting(right.feed(table.Scan{Prune: right.prune(left.keys)}))
 	return func(consume rowConsumer) error {
 		defer pool.Close()
 		return all(func(w *flow.Worker, a *mem.Arena, r *rows) error {

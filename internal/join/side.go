@@ -3,6 +3,10 @@ package join
 import (
 	"slices"
 
+	"github.com/tenon/tenon/internal/plan"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/mem"
@@ -19,6 +23,8 @@ type side struct {
 	// wants has the key columns, then the condition's, then the payload.
 	wants       []table.Want
 	payloadFrom int
+	// bare says that only the keys are of interest.
+	bare bool
 }
 
 func (e *execution) newSide(which table.Side) *side {
@@ -41,7 +47,7 @@ func (e *execution) newSide(which table.Side) *side {
 // keysOnly returns the side without its payload.
 func (s *side) keysOnly() *side {
 	bare := *s
-	bare.wants = s.wants[:s.payloadFrom]
+	bare.wants, bare.bare = s.wants[:s.payloadFrom], true
 	return &bare
 }
 
@@ -61,7 +67,8 @@ type feed func(consume rowConsumer) error
 type rowConsumer func(w *flow.Worker, a *mem.Arena, r *rows) error
 
 func (s *side) feed(scan table.Scan) feed {
-	scan.Wants = s.wants
+	scan.Wants, scan.Again = s.wants, scan.Again || s.scan.Again
+	scan.KeepEmptyRows = s.which == table.Left && (s.plan.Operation == plan.Append || s.plan.Operation == plan.Update)
 	return func(consume rowConsumer) error { return s.source.Scan(s.run, scan, s.preparing(consume)) }
 }
 
@@ -119,15 +126,18 @@ func (s *side) isSpelledByKeys(column int) bool {
 	return k.Rule.IsText && value.Family(k.Fields[table.Left].Type) == value.Text && value.Family(k.Fields[table.Right].Type) == value.Text
 }
 
-// keyTexts returns the key columns of some rows as text, for people to read.
-func (r *rows) keyTexts(a *mem.Arena, picked []uint32) []vector.Text {
+// A formatter spells values.
+type formatter func(a *mem.Arena, v vector.Vector, t arrow.DataType) vector.Text
+
+// keyTexts returns the key columns of some rows as text.
+func (r *rows) keyTexts(a *mem.Arena, picked []uint32, format formatter) []vector.Text {
 	texts := make([]vector.Text, len(r.plan.Keys))
 	keys, textColumns := r.keys.Take(a, picked), 0
 	for i, k := range r.plan.Keys {
 		if r.isSpelledByKeys(i) {
 			texts[i] = keys.Text(a, textColumns)
 		} else {
-			texts[i] = value.Format(a, vector.Take(a, r.Vectors[i], vector.Selection{Rows: picked}), k.Fields[r.which].Type)
+			texts[i] = format(a, vector.Take(a, r.Vectors[i], vector.Selection{Rows: picked}), k.Fields[r.which].Type)
 		}
 		if k.Rule.IsText {
 			textColumns++
@@ -139,7 +149,7 @@ func (r *rows) keyTexts(a *mem.Arena, picked []uint32) []vector.Text {
 // labels returns the keys of some rows.
 func (r *rows) labels(a *mem.Arena, picked []uint32) [][]string {
 	labels := make([][]string, len(picked))
-	for _, text := range r.keyTexts(a, picked) {
+	for _, text := range r.keyTexts(a, picked, value.Format) {
 		for i := range labels {
 			labels[i] = append(labels[i], string(text.At(i)))
 		}

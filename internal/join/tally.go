@@ -12,41 +12,26 @@ type tally struct {
 	*prober
 	pool *mem.Pool
 	// byGroup says that every row of a group that is looked up matches, so pairs need no marking.
-	byGroup    bool
-	countsHits bool
-	workers    []workerTally
+	byGroup bool
+	marks   []*rowSet   // by worker
+	counter *hitCounter // nil unless the counts are needed
 
 	// Set by close.
 	matched *rowSet
 	hits    []uint32 // by group
 }
 
-type workerTally struct {
-	matched *rowSet
-	hits    []uint32
-}
-
 func (c *account) newTally(pool *mem.Pool, p *prober, everyCandidateMatches bool) *tally {
-	repeats := !p.index.IsUnique()
-	return &tally{
-		prober: p, pool: pool, workers: make([]workerTally, c.run.Threads),
-		byGroup: repeats && everyCandidateMatches, countsHits: repeats && everyCandidateMatches || c.Detailed,
+	t := &tally{prober: p, pool: pool, marks: make([]*rowSet, c.run.Threads), byGroup: !p.index.IsUnique() && everyCandidateMatches}
+	if t.byGroup || c.Detailed {
+		t.counter = newHitCounter(c.run, pool, p.index.Groups())
 	}
+	return t
 }
 
 func (t *tally) hit(w *flow.Worker, groups []uint32) {
-	if !t.countsHits {
-		return
-	}
-	mine := &t.workers[w.ID]
-	if mine.hits == nil {
-		mine.hits = mem.Table[uint32](t.pool, t.index.Groups()+1)
-	}
-	hits := mine.hits
-	for _, group := range groups {
-		// NoGroup wraps round to the spare first entry. A count sticks at its largest value.
-		count := &hits[group+1]
-		*count = max(*count, *count+1)
+	if t.counter != nil {
+		t.counter.add(w, groups)
 	}
 }
 
@@ -54,32 +39,27 @@ func (t *tally) mark(w *flow.Worker, pairs match.Pairs) {
 	if t.byGroup {
 		return
 	}
-	mine := &t.workers[w.ID]
-	if mine.matched == nil {
-		mine.matched = newRowSet(t.pool, t.right.Rows)
+	if t.marks[w.ID] == nil {
+		t.marks[w.ID] = newRowSet(t.pool, t.right.Rows)
 	}
-	mine.matched.add(pairs.Right)
+	t.marks[w.ID].add(pairs.Right)
 }
 
 // close adds up the workers' tallies and enters them in the account.
 func (t *tally) close() {
 	t.matched = newRowSet(t.pool, t.right.Rows)
-	for _, worker := range t.workers {
-		if worker.matched != nil {
-			t.matched.merge(worker.matched)
+	for _, marks := range t.marks {
+		if marks != nil {
+			t.matched.merge(marks)
 		}
-		if t.hits == nil && worker.hits != nil {
-			t.hits = worker.hits[1:]
-			continue
-		}
-		for i := 1; i < len(worker.hits); i++ {
-			t.hits[i-1] = max(t.hits[i-1], t.hits[i-1]+worker.hits[i])
-		}
+	}
+	if t.counter != nil {
+		t.hits = t.counter.sum()
 	}
 	if t.byGroup {
 		t.markGroups()
 	}
-	t.account.rightMatched += t.matched.count()
+	t.account.rightMatched.Add(t.matched.count())
 	t.account.study(t)
 }
 

@@ -5,6 +5,7 @@ package key
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -170,6 +171,33 @@ func (k Keys) Take(a *mem.Arena, rows []uint32) Keys {
 		kernel.Gather(taken.State, k.State, rows, equality.Missing)
 	}
 	return taken
+}
+
+// Totalled returns flat keys in which the rows that match nothing can be
+// grouped too, by their cell of odd. That is missing in every other row.
+// Keys looked up among these must be Widened.
+func (k Keys) Totalled(a *mem.Arena, odd vector.Text) Keys {
+	total := Keys{Rows: k.Rows}
+	for _, column := range k.Columns {
+		column.Words = mem.Copy(a, column.Words)
+		for row, state := range k.State {
+			if state != equality.Present {
+				column.Words[row] = kernel.MissingWord
+			}
+		}
+		total.Columns = append(total.Columns, column)
+	}
+	extra, _ := textColumn(a, odd)
+	total.Columns = append(total.Columns, extra)
+	return total
+}
+
+// Widened returns the keys with the column that Totalled adds.
+func (k Keys) Widened(a *mem.Arena) Keys {
+	k = k.Flat(a)
+	extra, _ := textColumn(a, vector.ToText(a, vector.Nulls(k.Rows)))
+	k.Columns = append(slices.Clip(k.Columns), extra)
+	return k
 }
 
 // Count returns how many keys are in a state other than equality.Present.

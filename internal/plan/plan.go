@@ -18,6 +18,7 @@ import (
 
 // A Request is a join as the user asked for it. Arrays of two are indexed by table.Side.
 type Request struct {
+	Operation  Operation
 	Kind       Kind
 	On         []KeyList
 	Where      condition.Request
@@ -26,6 +27,11 @@ type Request struct {
 	Pick       match.Pick
 	Shape      Shape
 	Guards     Guards
+	Lookup     Lookup
+	// KeepDuplicates makes a set operation count equal rows, as SQL's ALL does.
+	KeepDuplicates bool
+	// Holds, if set, says why the output's format cannot hold a column added to a table.
+	Holds func(added table.Field, to table.Schema) error
 }
 
 // A KeyList gives key pairs once the tables are known.
@@ -52,6 +58,12 @@ type Plan struct {
 	Schema   table.Schema
 	Origins  []Origin
 	Warnings []string
+
+	Conflicts Conflicts
+	// NeedsEqualRows says that rows pair by their numbers only because no key was given.
+	NeedsEqualRows bool
+	// ComparesWholeRows says that the plan is a set operation.
+	ComparesWholeRows bool
 }
 
 // A Key is a pair of columns that must be equal.
@@ -70,14 +82,13 @@ func (k Key) Reader(side table.Side) equality.Reader {
 // New checks request against two tables.
 func New(request Request, left, right table.Description) (*Plan, error) {
 	p := &Plan{Request: request, Inputs: [2]table.Description{left, right}}
-	if err := p.resolveKeys(); err != nil {
-		return nil, err
-	}
-	if err := p.resolveCondition(); err != nil {
-		return nil, err
-	}
-	if err := p.shape(); err != nil {
-		return nil, err
+	shape := map[Operation]func() error{
+		Join: p.shape, Append: p.planAppend, Update: p.planUpdate, CoGroup: p.planCoGroup, Intersect: p.planSet, Subtract: p.planSet,
+	}[p.Operation]
+	for _, step := range []func() error{p.resolveKeys, p.resolveCondition, p.checkOptions, p.defaultKeys, shape} {
+		if err := step(); err != nil {
+			return nil, err
+		}
 	}
 	return p, nil
 }
@@ -120,7 +131,7 @@ func (p *Plan) resolveKey(pair columns.Pair) (key Key, err error) {
 		if key.Columns[side], err = p.Scope(side).Find(pair[side]); err != nil {
 			return key, err
 		}
-		key.Fields[side] = p.Field(Cell{From(side), key.Columns[side]})
+		key.Fields[side] = p.Field(Cell{From: From(side), Index: key.Columns[side]})
 		operands[side] = equality.Operand{Table: p.Inputs[side].Name, Field: key.Fields[side]}
 	}
 	key.Rule, err = equality.NewRule(operands[table.Left], operands[table.Right], p.Equality)
@@ -132,15 +143,28 @@ func (p *Plan) resolveCondition() (err error) {
 	switch {
 	case err != nil:
 		return err
-	case p.Condition == nil && len(p.Keys) == 0 && p.Kind != Cross:
-		return p.noCondition()
 	case p.Condition != nil && p.Condition.Ranks && p.Pick != match.All:
 		return fault.Request("--match, --asof and --nearest each pick among a row's candidates: use one of them")
 	}
 	return nil
 }
 
-func (p *Plan) noCondition() error {
+func (p *Plan) defaultKeys() error {
+	switch {
+	case p.Condition != nil || len(p.Keys) > 0 || p.Kind == Cross:
+		return nil
+	case p.ComparesWholeRows:
+		return p.pairByName()
+	case p.Operation == Append:
+		return p.pairByID()
+	case p.Operation == Join:
+		return p.NoCondition("--how cross would pair every row with every row")
+	}
+	return p.NoCondition(p.Operation.String() + " needs one")
+}
+
+// NoCondition returns the error for a request without a key, which suggests some.
+func (p *Plan) NoCondition(aside string) error {
 	var shared, flags []string
 	for _, name := range p.Inputs[table.Left].Schema.Names() {
 		if len(shared) < 4 && p.Scope(table.Right).Has(name) {
@@ -152,6 +176,6 @@ func (p *Plan) noCondition() error {
 		advice = "try " + strings.Join(flags, " or ")
 	}
 	return &fault.ColumnError{Kind: fault.ErrColumnDoesNotExist, Suggestions: shared, Message: fmt.Sprintf(
-		"no key or condition to join %s and %s on: %s (tenon explain ranks likely keys; --how cross pairs every row with every row)",
-		p.Inputs[table.Left].Name, p.Inputs[table.Right].Name, advice)}
+		"no key or condition to join %s and %s on: %s (%s; tenon explain ranks likely keys)",
+		p.Inputs[table.Left].Name, p.Inputs[table.Right].Name, advice, aside)}
 }

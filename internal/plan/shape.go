@@ -28,6 +28,8 @@ type From uint8
 const (
 	FromLeft From = iota
 	FromRight
+	FromEither // the right value or the left, as an update chooses
+	FromGroup  // all the rows of the side that Index names
 	FromDistance
 	FromIndicator
 	FromNowhere
@@ -38,6 +40,20 @@ type Cell struct {
 	From From
 	// Index is a column of the left or right input, or columns.RowNumber.
 	Index int
+	// RightIndex is the right column of FromEither.
+	RightIndex int
+}
+
+// Reads lists the input columns that a cell's value can come from.
+func (c Cell) Reads() []Cell {
+	switch c.From {
+	case FromLeft, FromRight:
+		return []Cell{c}
+	case FromEither:
+		return []Cell{{From: FromLeft, Index: c.Index}, {From: FromRight, Index: c.RightIndex}}
+	default:
+		return nil
+	}
 }
 
 // An Origin says where an output column comes from.
@@ -59,20 +75,30 @@ func (p *Plan) shape() error {
 	if p.Shape.KeysFirst {
 		slices.SortStableFunc(outputs, func(a, b output) int { return p.keyRank(a.Cell) - p.keyRank(b.Cell) })
 	}
-	if p.Condition != nil && p.Condition.Distance != nil && !p.Kind.Filters() {
-		outputs = append(outputs, output{Origin{Cell{From: FromDistance}, Cell{From: FromNowhere}}, *p.Condition.Distance})
-	}
+	outputs = p.withDistance(outputs)
 	if name := p.Shape.Indicator; name != "" {
 		field := table.Field{Field: arrow.Field{Name: name, Type: arrow.BinaryTypes.String}}
 		outputs = append(outputs, output{Origin{Cell{From: FromIndicator}, Cell{From: FromIndicator}}, field})
 	}
+	return p.finish(outputs)
+}
+
+func (p *Plan) withDistance(outputs []output) []output {
+	if p.Condition != nil && p.Condition.Distance != nil && !p.Kind.Filters() {
+		outputs = append(outputs, output{Origin{Cell{From: FromDistance}, Cell{From: FromNowhere}}, *p.Condition.Distance})
+	}
+	return outputs
+}
+
+func (p *Plan) finish(outputs []output) error {
 	if len(outputs) == 0 {
 		return &fault.ColumnError{Kind: fault.ErrColumnDoesNotExist, Message: "the selections leave no column to write"}
 	}
 	p.Schema = table.Schema{Metadata: p.Inputs[table.Left].Schema.Metadata, Nameless: true}
 	for _, o := range outputs {
 		p.Origins, p.Schema.Fields = append(p.Origins, o.Origin), append(p.Schema.Fields, o.field)
-		p.Schema.Nameless = p.Schema.Nameless && o.Cell.From <= FromRight && p.Inputs[o.Cell.From].Schema.Nameless
+		reads := o.Cell.Reads()
+		p.Schema.Nameless = p.Schema.Nameless && reads != nil && p.Inputs[reads[0].From].Schema.Nameless && p.Lookup.As == nil
 	}
 	return p.settleNames()
 }
@@ -109,7 +135,7 @@ func (p *Plan) defaultColumns(side table.Side) []bool {
 }
 
 func (p *Plan) inputColumn(side table.Side, index int) output {
-	cell := Cell{From(side), index}
+	cell := Cell{From: From(side), Index: index}
 	o := output{Origin{cell, cell}, p.Inputs[side].Schema.Fields[index]}
 	o.field.Name = p.Shape.Prefix[side] + o.field.Name
 	o.field.Nullable = o.field.Nullable || p.Kind.Pads(side.Other())
@@ -122,7 +148,7 @@ func (p *Plan) inputColumn(side table.Side, index int) output {
 	o.RightOnly = Cell{From: FromNowhere}
 	if rank := p.keyRank(cell); rank < len(p.Keys) && p.Kind.Pads(table.Right) && o.field.Role != table.FeatureID {
 		key := p.Keys[rank]
-		o.RightOnly = Cell{FromRight, key.Columns[table.Right]}
+		o.RightOnly = Cell{From: FromRight, Index: key.Columns[table.Right]}
 		o.field = holdingBoth(o.field, key.Fields[table.Right])
 	}
 	return o
@@ -131,7 +157,7 @@ func (p *Plan) inputColumn(side table.Side, index int) output {
 // keyRank returns the first key that a left column is part of, or the number of keys.
 func (p *Plan) keyRank(cell Cell) int {
 	for rank, key := range p.Keys {
-		if cell == (Cell{FromLeft, key.Columns[table.Left]}) {
+		if cell == (Cell{From: FromLeft, Index: key.Columns[table.Left]}) {
 			return rank
 		}
 	}
@@ -169,7 +195,8 @@ func (p *Plan) settleNames() error {
 		if most := 8; len(renames) > most {
 			renames = append(renames[:most], fmt.Sprintf("and %d more", len(renames)-most))
 		}
-		p.warn("names repeat, so wrote the later " + strings.Join(renames, ", ") + "; --right-prefix names them your way")
+		remedy := map[Operation]string{Join: "; --right-prefix names them your way", Append: "; --as names them your way"}[p.Operation]
+		p.warn("names repeat, so wrote the later " + strings.Join(renames, ", ") + remedy)
 	}
 	return nil
 }

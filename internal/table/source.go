@@ -51,6 +51,8 @@ type Scan struct {
 	Prune *Prune
 	// Again says that another scan will follow, so a pipe has to be kept.
 	Again bool
+	// KeepEmptyRows keeps the rows of empty cells that a reader would skip.
+	KeepEmptyRows bool
 }
 
 // A Want asks for one vector in every batch: a column's values or, with a
@@ -170,6 +172,20 @@ func (p Place) String() string {
 // column gets the type that all its cells keep their value in. Scan with the
 // returned fields to get the values in those types.
 func Settle(run *flow.Run, source Source) (Schema, error) {
+	schema, err := settleColumns(run, source)
+	if nesting, ok := source.(Nesting); ok && err == nil {
+		err = nesting.SettleNested(run, schema.Fields)
+	}
+	return schema, err
+}
+
+// Nesting is a Source that may have Inferred columns inside nested ones.
+type Nesting interface {
+	// SettleNested gives those their types in fields.
+	SettleNested(run *flow.Run, fields []Field) error
+}
+
+func settleColumns(run *flow.Run, source Source) (Schema, error) {
 	schema := source.Describe().Schema
 	schema.Fields = append([]Field(nil), schema.Fields...)
 	var open []int

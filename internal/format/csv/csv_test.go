@@ -146,7 +146,7 @@ func FuzzLayout(f *testing.F) {
 		f.Add([]byte(c.text), uint8(len(c.text)/3))
 	}
 	f.Fuzz(func(t *testing.T, text []byte, chunk uint8) {
-		options := format.ReadOptions{NoQuotes: chunk > 200, KeepEmptyRows: chunk%2 == 0}
+		options := format.ReadOptions{NoQuotes: chunk > 200}
 		whole, got := read(t, text, options, 0, ','), read(t, text, options, 1+int(chunk%100), ',')
 		if got.String() != whole.String() && utf8.Valid(text) || strings.Contains(whole.err, "runtime error") {
 			t.Fatalf("%q in chunks gives\n%s\nand whole\n%s", text, got, whole)

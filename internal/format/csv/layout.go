@@ -46,7 +46,7 @@ func survey(file *input.File, options format.ReadOptions, preferred byte) (layou
 		if err != nil {
 			return layout{}, err
 		}
-		l := layout{name: file.Name, keepEmptyRows: options.KeepEmptyRows}
+		l := layout{name: file.Name}
 		whole, start := len(head) < size, 0
 		if found := separatorLine.FindSubmatch(head); found != nil && len(found[1]) == 1 {
 			if start = len(found[0]); options.Delimiter == 0 {

@@ -76,7 +76,7 @@ type pass struct {
 }
 
 func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.Worker, format.Rows) error) error {
-	r.odd = oddities{}
+	r.odd, r.keepEmptyRows = oddities{}, request.KeepEmptyRows
 	p := &pass{reader: r, chunkBytes: chunkBytes, target: r.delimiter, consume: consume}
 	if s, ok := request.Speller.(speller); ok {
 		p.target, p.spells = s.delimiter, true

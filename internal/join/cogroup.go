@@ -1,0 +1,194 @@
+package join
+
+import (
+	"errors"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/hashindex"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// SettleNested types the CSV columns inside a cogroup's lists.
+func (j *Join) SettleNested(run *flow.Run, fields []table.Field) error {
+	for i, origin := range j.plan.Origins {
+		if origin.Cell.From != plan.FromGroup {
+			continue
+		}
+		side := table.Side(origin.Cell.Index)
+		schema, err := table.Settle(run, j.inputs[side])
+		if err != nil {
+			return err
+		}
+		var members []table.Field
+		for _, index := range j.plan.GroupedColumns(side) {
+			members = append(members, schema.Fields[index])
+		}
+		fields[i].Type = plan.ListOf(members)
+	}
+	return nil
+}
+
+// A groupedRecipe makes one wanted vector of a cogroup.
+type groupedRecipe struct {
+	want    table.Want
+	columns []groupedColumn
+}
+
+// A groupedColumn is a key, with a payload slot on each side, or a list, with slots on one.
+type groupedColumn struct {
+	list  *arrow.ListType
+	side  table.Side
+	slots [2][]int
+}
+
+func (l *layout) routeGrouped(want table.Want) groupedRecipe {
+	r := groupedRecipe{want: want}
+	for _, column := range want.Columns {
+		var c groupedColumn
+		if origin := l.plan.Origins[column.Index]; origin.Cell.From == plan.FromGroup {
+			c.side, c.list = table.Side(origin.Cell.Index), column.As.Type.(*arrow.ListType)
+			for i, index := range l.plan.GroupedColumns(c.side) {
+				member := table.Field{Field: c.list.Elem().(*arrow.StructType).Field(i)}
+				c.slots[c.side] = append(c.slots[c.side], l.carry(c.side, table.Values(index, member)))
+			}
+		} else {
+			for side, cell := range []plan.Cell{origin.Cell, origin.RightOnly} {
+				c.slots[side] = []int{l.carry(table.Side(side), table.Values(cell.Index, column.As))}
+			}
+		}
+		r.columns = append(r.columns, c)
+	}
+	return r
+}
+
+// cogroup writes a row for each left key, and then for each key that only the right side has.
+func (e *execution) cogroup(pool *mem.Pool, held [2]*rows) (err error) {
+	var sides [2]grouped
+	for _, side := range table.Sides {
+		if sides[side], err = e.newGrouped(pool, held[side]); err != nil {
+			return err
+		}
+	}
+	// partners has, for each group of each side, one more than the other side's group of that key.
+	partners := [2][]uint32{mem.Table[uint32](pool, sides[table.Left].index.Groups()), mem.Table[uint32](pool, sides[table.Right].index.Groups())}
+	left := sides[table.Left]
+	err = e.run.Ranges(left.index.Groups(), e.run.BatchRows(pairRows), func(w *flow.Worker, from, to int) error {
+		a := w.Arena()
+		defer w.Release(a)
+		firsts := vector.Range(a, from, to).Rows
+		for i, group := range firsts {
+			firsts[i] = left.index.First(group)
+		}
+		for i, found := range sides[table.Right].lookUp(a, left.keys.Take(a, firsts)) {
+			if found != hashindex.NoGroup {
+				partners[table.Left][from+i], partners[table.Right][found] = found+1, uint32(from+i)+1
+			}
+		}
+		return nil
+	})
+	for _, side := range table.Sides {
+		if err == nil {
+			err = sides[side].inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
+				return e.emitGroups(w, a, &groupBatch{sides: sides, lead: side}, partners[side], vector.Range(a, from, to).Rows)
+			})
+		}
+	}
+	return err
+}
+
+// A groupBatch is some rows of a cogroup: those whose keys are first seen in one stretch of the lead side.
+type groupBatch struct {
+	sides  [2]grouped
+	lead   table.Side
+	firsts []uint32
+	groups [2][]uint32
+}
+
+func (e *execution) emitGroups(w *flow.Worker, a *mem.Arena, b *groupBatch, partners, stretch []uint32) error {
+	own, other := b.sides[b.lead], b.lead.Other()
+	room := func() []uint32 { return mem.Make[uint32](a, len(stretch))[:0] }
+	b.firsts, b.groups = room(), [2][]uint32{room(), room()}
+	unmatched, pairs := room(), 0
+	for _, row := range stretch {
+		group := own.index.GroupOf(row)
+		partner := partners[group] - 1
+		if pairs += len(b.sides[other].members(partner)); partner == hashindex.NoGroup {
+			unmatched = append(unmatched, row)
+		}
+		if own.index.First(group) == row && (b.lead == table.Left || partner == hashindex.NoGroup) {
+			b.firsts, b.groups[b.lead], b.groups[other] = append(b.firsts, row), append(b.groups[b.lead], group), append(b.groups[other], partner)
+		}
+	}
+	if matched := len(stretch) - len(unmatched); b.lead == table.Left {
+		e.account.paired(matched, pairs)
+	} else {
+		e.account.rightMatched.Add(int64(matched))
+	}
+	if err := e.unmatchedGroup(w, a, own.rows, unmatched); err != nil {
+		return err
+	}
+	vectors := make([]vector.Vector, len(e.layout.grouped))
+	for i, recipe := range e.layout.grouped {
+		var err error
+		if vectors[i], err = b.make(a, recipe); err != nil {
+			return err
+		}
+	}
+	return e.send(w, a, table.Batch{Rows: len(b.firsts), Vectors: vectors}, own.rows, b.firsts)
+}
+
+func (b *groupBatch) make(a *mem.Arena, r groupedRecipe) (_ vector.Vector, err error) {
+	columns := make([]vector.Vector, len(r.columns))
+	for i, c := range r.columns {
+		if c.list == nil {
+			columns[i] = b.key(a, c.slots[b.lead][0])
+		} else if columns[i], err = b.list(a, c); err != nil {
+			return nil, err
+		}
+	}
+	if r.want.Speller == nil {
+		return columns[0], nil
+	}
+	return r.want.Speller.Spell(a, r.want.Fields(), columns)
+}
+
+// key returns one key column. The group of missing keys has no value in any.
+func (b *groupBatch) key(a *mem.Arena, slot int) vector.Vector {
+	own := b.sides[b.lead]
+	picked := vector.Selection{Rows: mem.Copy(a, b.firsts)}
+	for i, row := range picked.Rows {
+		if own.keys.State != nil && own.keys.State[row] == equality.Missing {
+			picked.Rows[i], picked.Padded = vector.NoRow, true
+		}
+	}
+	return vector.Take(a, own.payload()[slot], picked)
+}
+
+func (b *groupBatch) list(a *mem.Arena, c groupedColumn) (vector.Vector, error) {
+	side, offsets := b.sides[c.side], mem.Zeroed[int32](a, len(b.firsts)+1)
+	var picked vector.Selection
+	for i, group := range b.groups[c.side] {
+		members := side.members(group)
+		if picked.Rows = append(mem.Extend(a, picked.Rows, len(members)), members...); picked.Len() > math.MaxInt32 {
+			return nil, errors.New("a group has over 2 billion rows")
+		}
+		offsets[i+1] = int32(picked.Len())
+	}
+	row := c.list.Elem().(*arrow.StructType)
+	children := make([]arrow.ArrayData, row.NumFields())
+	for i, slot := range c.slots[c.side] {
+		children[i] = vector.ToArrow(a, vector.Take(a, side.payload()[slot], picked), row.Field(i).Type).Data()
+	}
+	rows := array.NewData(row, picked.Len(), []*memory.Buffer{nil}, children, 0, 0)
+	lists := array.NewData(c.list, len(b.firsts), []*memory.Buffer{nil, memory.NewBufferBytes(mem.Bytes(offsets))}, []arrow.ArrayData{rows}, 0, 0)
+	return vector.Array{Array: array.MakeFromData(lists)}, nil
+}
