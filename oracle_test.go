@@ -89,6 +89,7 @@ func anyEngine(t *testing.T, random *rand.Rand) []tenon.RunOption {
 	switches := flow.Switches{
 		BatchRows:  oneOf(random, 0, 1, 3, 17),
 		ChunkBytes: oneOf(random, 0, 3, 19, 64, 300),
+		HeldRows:   oneOf(random, 0, 0, 1, 4, 16),
 		Collide:    random.IntN(3) == 0,
 		Build:      oneOf(random, flow.BuildLeft, flow.BuildRight),
 	}

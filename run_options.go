@@ -40,6 +40,17 @@ func Threads(n int) RunOption {
 	}
 }
 
+// Memory sets how many bytes the work may use, beyond which it spills to
+// temporary files. The default is three quarters of what the machine, or the
+// process's cgroup, has free. Results that are returned in memory do not count.
+func Memory(bytes int64) RunOption {
+	return func(s *runSettings) {
+		if s.flow.Memory = bytes; bytes < flow.MinMemory {
+			s.err = fault.Request("cannot work in %d bytes of memory: the least is %dMB", bytes, flow.MinMemory/1_000_000)
+		}
+	}
+}
+
 // TempDir sets the folder for temporary files. The default is the system's.
 func TempDir(dir string) RunOption { return func(s *runSettings) { s.flow.TempDir = dir } }
 

@@ -2,8 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"os"
+	"runtime/debug"
 	"strconv"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/spf13/cobra"
 
@@ -107,6 +111,16 @@ func (r *request) openOne(path string) *tenon.Table { return r.open([]*input{{pa
 
 func (r *request) addResourceFlags() {
 	s := newSection(r.command, "Resources")
+	s.value("memory", "use at most `SIZE`, such as 512MB or 2GiB, and temporary files beyond that (default: 3/4 of what is free)", func(text string) error {
+		bytes, err := humanize.ParseBytes(text)
+		if err != nil || bytes > math.MaxInt64 {
+			return fault.Request("it takes a size, such as 512MB")
+		}
+		// Most of the memory is outside Go's heap, whose garbage must not take the rest.
+		debug.SetMemoryLimit(max(int64(bytes)/4, 32<<20))
+		r.run = append(r.run, tenon.Memory(int64(bytes)))
+		return nil
+	})
 	s.value("threads", "work on `N` threads (default: one for each processor)", number(func(n int) { r.run = append(r.run, tenon.Threads(n)) }))
 	s.value("temp-dir", "put temporary files in `DIR` (default: "+os.TempDir()+")", r.runValue(tenon.TempDir))
 }

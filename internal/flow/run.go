@@ -16,6 +16,8 @@ import (
 // Settings are the resources a run may use. The zero value picks defaults.
 type Settings struct {
 	Threads int
+	// Memory is the limit in bytes.
+	Memory  int64
 	TempDir string
 	// Progress, if set, is told of every stretch of input read. Workers call it concurrently.
 	Progress func(bytes int64)
@@ -24,12 +26,20 @@ type Settings struct {
 	Switches Switches
 }
 
+const (
+	// MinMemory is the lowest limit that can be kept.
+	MinMemory    = 64_000_000
+	threadMemory = 32 << 20
+)
+
 // Switches force rare paths on small data. Only tests set them.
 type Switches struct {
 	// BatchRows caps the rows of a batch.
 	BatchRows int
 	// ChunkBytes is the size of the pieces that text files are read in.
 	ChunkBytes int
+	// HeldRows is the most rows that fit in memory.
+	HeldRows int
 	// Collide gives every key the same hash and turns direct indexing off.
 	Collide bool
 	// Build names the side that is read first.
@@ -64,6 +74,11 @@ func Do(ctx context.Context, settings Settings, job func(*Run) error) error {
 	if settings.Threads <= 0 {
 		settings.Threads = runtime.GOMAXPROCS(0)
 	}
+	if settings.Memory == 0 {
+		settings.Memory = max(mem.Available()/4*3, MinMemory)
+	}
+	// Each thread has batches in flight.
+	settings.Threads = min(settings.Threads, int(max(2, settings.Memory/threadMemory)))
 	run := &Run{Settings: settings, Context: ctx, Pool: mem.NewPool()}
 	defer run.Pool.Close()
 	return Guard(func() error { return job(run) })
@@ -93,13 +108,17 @@ func (e *PanicError) Error() string { return e.Cause }
 // ErrEnough is what a consumer returns to end a scan early. It is not a failure.
 var ErrEnough = errors.New("no more rows are needed")
 
-// BatchRows returns preferred, unless a test asks for smaller batches.
+// BatchRows returns preferred, unless memory is short or a test asks for smaller batches.
 func (r *Run) BatchRows(preferred int) int {
 	if r.Switches.BatchRows > 0 {
 		return min(preferred, r.Switches.BatchRows)
 	}
-	return preferred
+	const usualRowBytes = 128
+	return min(preferred, r.BatchBytes()/usualRowBytes)
 }
+
+// BatchBytes is the most input that one batch should hold.
+func (r *Run) BatchBytes() int { return int(min(r.Memory/int64(32*r.Threads), 1<<30)) }
 
 // Advance reports that some bytes of input have been read.
 func (r *Run) Advance(bytes int64) {

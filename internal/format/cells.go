@@ -59,6 +59,9 @@ func (c *cells) copied(want table.Want) vector.Vector {
 			runs, first = append(runs, c.rows.Spelled(first, column.Index)), next
 		}
 	}
+	if len(runs) == 1 {
+		return runs[0]
+	}
 	return vector.Joined{Parts: runs, Separator: want.Speller.Separator()}
 }
 

@@ -106,7 +106,15 @@ func (f *findings) study(t *tally) {
 }
 
 func worst(some, more []report.Duplicate) []report.Duplicate {
-	all := append(some, more...)
+	all := some
+	for _, d := range more {
+		// A key that was joined a stretch at a time comes once for each.
+		if at := slices.IndexFunc(some, func(known report.Duplicate) bool { return slices.Equal(known.Key, d.Key) }); at >= 0 {
+			all[at].Right += d.Right
+		} else {
+			all = append(all, d)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b report.Duplicate) int { return int(max(-1, min(1, b.Pairs()-a.Pairs()))) })
 	return all[:min(len(all), worstKeys)]
 }
@@ -119,19 +127,23 @@ func (f *findings) sampleRight(a *mem.Arena, t *tally) {
 		unmatched = min(unmatched, groups)
 	}
 	var picked []uint32
+	budget := sampledKeys
+	if f.e.spill != nil {
+		budget /= f.e.spill.fanOut
+	}
 	add := func(weight int) {
 		sample := hint.Sample{Weight: float64(weight)}
 		sample.Add(t.right.keyTexts(a, picked, value.Format))
 		f.rightKeys, picked = append(f.rightKeys, sample), picked[:0]
 	}
-	stride := (groups + sampledKeys - 1) / sampledKeys
+	stride := (groups + budget - 1) / budget
 	for group := 0; group < groups; group += stride {
 		if row := t.index.First(uint32(group)); t.matched.has(row) {
 			picked = append(picked, row)
 		}
 	}
 	add(stride)
-	stride = max(1, (unmatched+sampledKeys-1)/sampledKeys)
+	stride = max(1, (unmatched+budget-1)/budget)
 	for group := 0; group < groups; group += stride {
 		if row := t.index.First(uint32(group)); !t.matched.has(row) && t.index.GroupOf(row) != vector.NoRow {
 			picked = append(picked, row)

@@ -15,23 +15,20 @@ import (
 )
 
 // group runs the operations that write left rows by the group: cogroup, intersect and subtract.
-func (e *execution) group() error {
-	var feeds [2]feed
+func (e *execution) group() (err error) {
+	var read [2]*intake
 	for _, side := range table.Sides {
-		feeds[side] = e.account.counting(e.sides[side].feed(table.Scan{}))
+		if side == table.Right && e.plan.Operation != plan.CoGroup {
+			return e.compareSets(e.pool, read[table.Left].held, e.sides[side].heldFeed())
+		}
+		if read[side], err = e.takeIn(side, e.sides[side].heldFeed()); err != nil {
+			return err
+		}
+		if e.spill != nil {
+			return e.spill.finish(read)
+		}
 	}
-	left, err := e.sides[table.Left].hold(e.pool, feeds[table.Left])
-	if err != nil {
-		return err
-	}
-	if e.plan.Operation != plan.CoGroup {
-		return e.compareSets(e.pool, left, feeds[table.Right])
-	}
-	right, err := e.sides[table.Right].hold(e.pool, feeds[table.Right])
-	if err != nil {
-		return err
-	}
-	return e.cogroup(e.pool, [2]*rows{left, right})
+	return e.cogroup(e.pool, [2]*rows{read[table.Left].held, read[table.Right].held})
 }
 
 // grouped is held rows, every one of which is in a group, even if its key can match nothing.

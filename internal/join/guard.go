@@ -54,12 +54,8 @@ func (g *guard) checking(a *mem.Arena, left, right *rows, emit func(match.Pairs)
 	}
 	return func(pairs match.Pairs) error {
 		for i, rightRow := range pairs.Right {
-			leftRow := uint32(i)
-			if pairs.Left != nil {
-				leftRow = pairs.Left[i]
-			}
 			if rightRow != vector.NoRow && len(check.faults) < examples {
-				check.pair(leftRow, rightRow)
+				check.pair(pairs.LeftRow(i), rightRow)
 			}
 		}
 		if len(check.faults) > 0 {

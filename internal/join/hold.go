@@ -17,11 +17,12 @@ const maxHeldRows = math.MaxInt32
 // A holder collects the batches of a side into one.
 type holder struct {
 	*side
-	count   int
-	keys    *key.Store
-	vectors []vector.Store // nil where a vector is not needed again
-	terms   []vector.Store
-	places  *mem.Region[packedPlace] // nil unless a guard may have to name a row
+	count    int
+	keys     *key.Store
+	vectors  []vector.Store // nil where a vector is not needed again
+	terms    []vector.Store
+	ordinals *mem.Region[ordinal]     // nil unless the rows were spilled
+	places   *mem.Region[packedPlace] // nil unless a guard may have to name a row
 }
 
 // hold returns all the rows of feed as one batch, which lasts as long as pool.
@@ -46,14 +47,15 @@ func (s *side) newHolder(pool *mem.Pool) (*holder, error) {
 				return nil, err
 			}
 			h.vectors[i] = vector.NewTextStore(pool, blank)
-		case i >= s.payloadFrom, i < len(s.plan.Keys) && !s.isSpelledByKeys(i) && !s.bare:
+		case s.keeps(i):
 			h.vectors[i] = vector.NewStore(pool, want.Columns[0].As.Type)
 		}
 	}
-	if s.condition != nil && !s.bare {
-		for _, t := range s.condition.Terms(s.which) {
-			h.terms = append(h.terms, vector.NewStore(pool, t))
-		}
+	for _, t := range s.termTypes() {
+		h.terms = append(h.terms, vector.NewStore(pool, t))
+	}
+	if s.spill != nil {
+		h.ordinals = mem.NewRegion[ordinal](pool)
 	}
 	if !s.bare && s.guard.namesRows(s.which) {
 		h.places = mem.NewRegion[packedPlace](pool)
@@ -65,13 +67,22 @@ func (h *holder) add(w *flow.Worker, a *mem.Arena, r *rows) error {
 	// Only claiming the rows happens in turn; the copying does not.
 	var first int
 	err := w.InTurn(r.More, func() error {
-		if first, h.count = h.count, h.count+r.Rows; h.count > maxHeldRows {
-			return errors.New(h.source.Describe().Name + " has over 2 billion rows to hold in memory: lower --memory so that it spills")
+		if first, h.count = h.count, h.count+r.Rows; h.count > maxHeldRows || h.bare && !h.fits(h.count, 0) {
+			return errTooLarge
 		}
 		return nil
 	})
 	if err != nil || r.Rows == 0 {
 		return err
+	}
+	return h.put(w, a, r, first)
+}
+
+var errTooLarge = errors.New("over 2 billion rows have one key")
+
+func (h *holder) put(w *flow.Worker, a *mem.Arena, r *rows, first int) error {
+	if h.ordinals != nil {
+		h.ordinals.Fill(first, r.Rows, func(ordinals []ordinal) { copy(ordinals, r.ordinals) })
 	}
 	h.keys.Put(a, first, r.keys)
 	if h.places != nil {
@@ -98,10 +109,11 @@ func put(w *flow.Worker, stores []vector.Store, first int, vectors []vector.Vect
 
 func (h *holder) rows() (_ *rows, err error) {
 	r := &rows{side: h.side, Batch: table.Batch{Rows: h.count}, keys: h.keys.Keys(h.count)}
-	r.Locate = func(row int) table.Place { return table.Place{Name: h.source.Describe().Name, Line: int64(row) + 1} }
-	if h.places != nil {
-		places := h.places.First(h.count)
-		r.Locate = func(row int) table.Place { return h.guard.places.unpack(places[row]) }
+	if r.Locate = r.locateStored; h.places != nil {
+		r.places = h.places.First(h.count)
+	}
+	if h.ordinals != nil {
+		r.ordinals = h.ordinals.First(h.count)
 	}
 	if r.Vectors, err = collect(h.vectors, h.count); err != nil {
 		return nil, err

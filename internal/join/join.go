@@ -7,9 +7,14 @@
 //  4. The pairs are counted (account.go), checked (guard.go), padded, and handed
 //     on as selections of both sides' vectors (output.go). No cell is copied.
 //  5. The right rows that nothing matched come last.
+//
+// If the right side does not fit in memory, spill.go runs these steps part by part.
+// Cogroup and the set operations hold and index the left side too (groups.go).
 package join
 
 import (
+	"errors"
+
 	"github.com/tenon/tenon/internal/columns"
 	"github.com/tenon/tenon/internal/condition"
 	"github.com/tenon/tenon/internal/flow"
@@ -93,11 +98,14 @@ type execution struct {
 	sides     [2]*side
 	guard     guard
 	account   account
+	// usedBefore is the memory that was in use when the scan began.
+	usedBefore int64
+	spill      *spill // nil for as long as everything fits
 }
 
 // Scan runs the join.
 func (j *Join) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err error) {
-	e := &execution{Join: j, run: run, pool: run.Pool.Child(), scan: scan, consume: consume}
+	e := &execution{Join: j, run: run, pool: run.Pool.Child(), scan: scan, consume: consume, usedBefore: run.Pool.Used()}
 	defer e.pool.Close()
 	e.guard.execution = e
 	if j.plan.Condition != nil {
@@ -110,6 +118,11 @@ func (j *Join) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err
 		e.sides[s] = e.newSide(s)
 	}
 	e.account.open(e)
+	defer func() {
+		if e.spill != nil {
+			err = errors.Join(err, e.spill.file.Close())
+		}
+	}()
 	if err := e.execute(); err != nil {
 		return err
 	}
@@ -128,14 +141,17 @@ func (e *execution) execute() error {
 	if err != nil {
 		return err
 	}
-	right, err := e.sides[table.Right].hold(e.pool, feed)
+	right, err := e.takeIn(table.Right, feed)
 	if err != nil {
 		return err
+	}
+	if e.spill != nil {
+		return e.spill.finish([2]*intake{table.Right: right})
 	}
 	if err := e.guard.readable(table.Right); err != nil {
 		return err
 	}
-	p, err := e.newProber(e.pool, right)
+	p, err := e.newProber(e.pool, right.held)
 	if err != nil {
 		return err
 	}

@@ -23,10 +23,10 @@ type layout struct {
 	grouped             []groupedRecipe // in their place, for a cogroup
 }
 
-// A recipe has one part for a want of values, and for a spelled want one for each run of columns from the same place.
-type recipe []part
+// A recipe has one piece for a want of values, and for a spelled want one for each run of columns from the same place.
+type recipe []piece
 
-type part struct {
+type piece struct {
 	from   plan.From
 	want   table.Want
 	slot   int     // in the side's payload
@@ -47,6 +47,7 @@ func newLayout(p *plan.Plan, wants []table.Want, taps [2][]*tap) (l layout) {
 	}
 	for _, side := range table.Sides {
 		for _, t := range taps[side] {
+			t.reset()
 			for _, want := range t.wants {
 				t.slots = append(t.slots, l.carry(side, want))
 			}
@@ -61,7 +62,7 @@ func (l *layout) route(want table.Want, cellOf func(output int) plan.Cell) (r re
 		cell := cellOf(column.Index)
 		alone := cell.Index == columns.RowNumber || cell.From > plan.FromRight && cell.From != plan.FromNowhere
 		if runEnds || alone || r[len(r)-1].from != cell.From {
-			r = append(r, part{from: cell.From, want: table.Want{Speller: want.Speller}})
+			r = append(r, piece{from: cell.From, want: table.Want{Speller: want.Speller}})
 		}
 		if cell.From == plan.FromEither {
 			r[len(r)-1].choice = l.routeChoice(cell, column.As, want.Speller)
@@ -117,7 +118,7 @@ func assemble(a *mem.Arena, recipes []recipe, s selection) (vectors []vector.Vec
 	return vectors, nil
 }
 
-func (p part) make(a *mem.Arena, s selection) (vector.Vector, error) {
+func (p piece) make(a *mem.Arena, s selection) (vector.Vector, error) {
 	switch p.from {
 	case plan.FromLeft, plan.FromRight:
 		return vector.Take(a, s.payload[p.from][p.slot], s.picked[p.from]), nil

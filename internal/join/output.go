@@ -13,13 +13,20 @@ import (
 // An output turns the pairs of one left batch into batches of the result.
 type output struct {
 	*execution
-	w     *flow.Worker
-	left  *rows
-	right []vector.Vector // the payload that the pairs' right rows index
+	kind plan.Kind
+	// wantsUnmatched says that a left row without a pair here has none anywhere, and that something needs to know.
+	wantsUnmatched bool
+	w              *flow.Worker
+	left           *rows
+	right          []vector.Vector // the payload that the pairs' right rows index
 	// extraRows are rows of the result that were counted and not paired.
 	extraRows int
 	// next is the first left row that no pair has mentioned yet.
 	next uint32
+}
+
+func (e *execution) newOutput(w *flow.Worker, left, right *rows) output {
+	return output{execution: e, kind: e.plan.Kind, wantsUnmatched: e.needsUnmatched(table.Left), w: w, left: left, right: right.payload()}
 }
 
 func (o *output) emit(pairs match.Pairs) error {
@@ -37,7 +44,7 @@ func (o *output) emit(pairs match.Pairs) error {
 		return err
 	}
 	s := selection{rows: p.picked[table.Left].Len() + o.extraRows, payload: [2][]vector.Vector{o.left.payload(), o.right}, picked: p.picked}
-	if s.distance = pairs.Distance; s.distance != nil {
+	if s.distance = pairs.Distance; s.distance != nil && o.condition != nil {
 		if s.distanceType, _ = o.condition.Distance(); p.pairs.Rows != nil {
 			s.distance = vector.Take(a, s.distance, p.pairs)
 		}
@@ -60,11 +67,11 @@ func (o *output) padSingles(a *mem.Arena, pairs match.Pairs) (p padded) {
 	lefts, rights := mem.Make[uint32](a, rows), mem.Make[uint32](a, rows)
 	n := kernel.Found(lefts, rights, pairs.Right)
 	o.account.paired(n, n)
-	if n < rows && o.needsUnmatched(table.Left) {
+	if n < rows && o.wantsUnmatched {
 		p.unmatched = mem.Make[uint32](a, rows)
 		p.unmatched = p.unmatched[:kernel.Absent(p.unmatched, pairs.Right)]
 	}
-	switch kind := o.plan.Kind; {
+	switch kind := o.kind; {
 	case kind == plan.Anti:
 		p.picked[table.Left] = vector.Selection{Rows: p.unmatched, Increasing: true}
 	case kind.Pads(table.Left) && n < rows:
@@ -91,7 +98,7 @@ func (o *output) padPairs(a *mem.Arena, pairs match.Pairs) (p padded) {
 	o.account.paired(matched, len(pairs.Left))
 	p.picked = [2]vector.Selection{{Rows: pairs.Left}, {Rows: pairs.Right}}
 	gaps := int(o.next-from) - matched
-	if gaps == 0 || !o.needsUnmatched(table.Left) {
+	if gaps == 0 || !o.wantsUnmatched {
 		return p
 	}
 	p.unmatched = mem.Make[uint32](a, gaps)[:0]
@@ -105,7 +112,7 @@ func (o *output) padPairs(a *mem.Arena, pairs match.Pairs) (p padded) {
 		padUpTo(row)
 		lefts, sources, from = append(lefts, row), append(sources, uint32(i)), row+1
 	}
-	if padUpTo(o.next); o.plan.Kind.Pads(table.Left) {
+	if padUpTo(o.next); o.kind.Pads(table.Left) {
 		rights := mem.Make[uint32](a, len(sources))
 		kernel.Gather32(rights, pairs.Right, sources, vector.NoRow)
 		p.picked, p.pairs = [2]vector.Selection{{Rows: lefts}, {Rows: rights, Padded: true}}, vector.Selection{Rows: sources, Padded: true}
@@ -150,6 +157,9 @@ func (e *execution) deliver(w *flow.Worker, a *mem.Arena, recipes []recipe, s se
 func (e *execution) send(w *flow.Worker, a *mem.Arena, batch table.Batch, from *rows, origins []uint32) error {
 	if err := e.guard.counting(a, e.account.written.Add(int64(batch.Rows)), from, origins); err != nil {
 		return err
+	}
+	if e.spill != nil && len(batch.Vectors) > 0 {
+		return e.spill.output.add(w, batch.Vectors, from, origins)
 	}
 	batch.Locate = func(row int) table.Place { return from.Locate(int(origins[row])) }
 	return e.consume(w, batch)

@@ -28,12 +28,14 @@ type prober struct {
 	pick match.Pick
 	// marksCandidates says that a right row counts as matched even if that reduction drops it.
 	marksCandidates bool
+	// samplesStrays says that a key which is not found here is not found anywhere.
+	samplesStrays bool
 	// countsOnly says that nobody looks at the pairs, so a row's are counted from its group's size.
 	countsOnly bool
 }
 
 func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error) {
-	p := &prober{execution: e, right: right}
+	p := &prober{execution: e, right: right, samplesStrays: true}
 	if p.index, err = hashindex.Build(e.run, pool, right.keys); err != nil {
 		return nil, err
 	}
@@ -77,7 +79,13 @@ func (p *prober) leftScan() table.Scan {
 // join joins one batch of left rows and hands on the result.
 func (p *prober) join(w *flow.Worker, a *mem.Arena, left *rows) error {
 	p.account.count(w, a, left)
-	out := output{execution: p.execution, w: w, left: left, right: p.right.payload()}
+	out := p.newOutput(w, left, p.right)
+	return p.pair(w, a, &out, out.emit)
+}
+
+// pair finds the pairs of the left rows of out, accounts for them, and emits them.
+func (p *prober) pair(w *flow.Worker, a *mem.Arena, out *output, emit func(match.Pairs) error) error {
+	left := out.left
 	groups := p.lookUp(w, a, left)
 	if err := p.checkConflicts(w, a, groups); err != nil {
 		return err
@@ -91,7 +99,7 @@ func (p *prober) join(w *flow.Worker, a *mem.Arena, left *rows) error {
 			return emit(pairs)
 		}
 	}
-	emit := marking(out.emit)
+	emit = marking(emit)
 	if p.pick != match.All {
 		if emit = match.Reduce(a, left.Rows, p.pick, emit); p.marksCandidates {
 			emit = marking(emit)
@@ -103,7 +111,9 @@ func (p *prober) join(w *flow.Worker, a *mem.Arena, left *rows) error {
 func (p *prober) lookUp(w *flow.Worker, a *mem.Arena, left *rows) []uint32 {
 	groups := p.index.Lookup(a, left.keys)
 	p.tally.hit(w, groups)
-	p.account.strays[table.Left][w.ID].offer(a, left, groups)
+	if p.samplesStrays {
+		p.account.strays[table.Left][w.ID].offer(a, left, groups)
+	}
 	return groups
 }
 

@@ -1,6 +1,8 @@
 package join
 
 import (
+	"errors"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
 	"github.com/tenon/tenon/internal/kernel"
@@ -37,11 +39,15 @@ func (e *execution) shouldReduce() bool {
 func (e *execution) reducedRight() (feed, error) {
 	right := e.sides[table.Right]
 	if !e.shouldReduce() {
-		return e.account.counting(right.feed(table.Scan{})), nil
+		return right.heldFeed(), nil
 	}
 	pool := e.pool.Child()
 	leftSide := e.sides[table.Left].keysOnly()
 	left, err := leftSide.hold(pool, leftSide.feed(table.Scan{Again: true}))
+	if errors.Is(err, errTooLarge) {
+		pool.Close()
+		return right.heldFeed(), nil
+	}
 	if err != nil {
 		return nil, err
 	}

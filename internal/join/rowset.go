@@ -3,6 +3,7 @@ package join
 import (
 	"bytes"
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -53,14 +54,11 @@ func (s *rowSet) merge(other *rowSet) {
 	}
 }
 
-func (s *rowSet) count() (n int64) {
+func (s *rowSet) count() int64 {
 	if s.bytes != nil {
 		return int64(bytes.Count(s.bytes[1:], []byte{1}))
 	}
-	for _, word := range s.words {
-		n += int64(bits.OnesCount64(word))
-	}
-	return n - int64(s.words[0]&1)
+	return ones(s.words) - int64(s.words[0]&1)
 }
 
 // lacking lists the rows from from up to to that are not in the set.
@@ -72,4 +70,26 @@ func (s *rowSet) lacking(a *mem.Arena, from, to int) []uint32 {
 		}
 	}
 	return rows[:n]
+}
+
+// A sharedSet is a set of rows that workers add to at once.
+type sharedSet []uint64
+
+func newSharedSet(pool *mem.Pool, rows int) sharedSet { return mem.Table[uint64](pool, rows/64+1) }
+
+func (s sharedSet) has(row int64) bool { return atomic.LoadUint64(&s[row/64])>>(row%64)&1 != 0 }
+
+func (s sharedSet) add(row int64) {
+	if !s.has(row) {
+		atomic.OrUint64(&s[row/64], 1<<(row%64))
+	}
+}
+
+func (s sharedSet) count() int64 { return ones(s) }
+
+func ones(words []uint64) (n int64) {
+	for _, word := range words {
+		n += int64(bits.OnesCount64(word))
+	}
+	return n
 }

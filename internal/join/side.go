@@ -3,6 +3,8 @@ package join
 import (
 	"slices"
 
+	"github.com/tenon/tenon/internal/kernel"
+
 	"github.com/tenon/tenon/internal/plan"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -57,6 +59,9 @@ type rows struct {
 	*side
 	keys  key.Keys
 	terms []vector.Vector
+	// ordinals is set on rows that were spilled, and places on stored rows that a guard may have to name.
+	ordinals []ordinal
+	places   []packedPlace
 }
 
 func (r *rows) payload() []vector.Vector { return r.Vectors[r.payloadFrom:] }
@@ -116,8 +121,41 @@ func (r *rows) take(a *mem.Arena, picked vector.Selection) *rows {
 	taken := *r
 	taken.Rows, taken.Vectors = picked.Len(), vector.TakeAll(a, r.Vectors, picked)
 	taken.keys, taken.terms = r.keys.Take(a, picked.Rows), vector.TakeAll(a, r.terms, picked)
+	taken.ordinals, taken.places = gather(a, r.ordinals, picked.Rows), gather(a, r.places, picked.Rows)
 	taken.Locate = func(row int) table.Place { return r.Locate(int(picked.Rows[row])) }
 	return &taken
+}
+
+func gather[T ordinal | packedPlace](a *mem.Arena, values []T, picked []uint32) []T {
+	if values == nil {
+		return nil
+	}
+	taken := mem.Make[T](a, len(picked))
+	kernel.Gather(taken, values, picked, 0)
+	return taken
+}
+
+// locateStored is the Locate of rows that have outlived their batches.
+func (r *rows) locateStored(row int) table.Place {
+	switch {
+	case r.places != nil:
+		return r.guard.places.unpack(r.places[row])
+	case r.ordinals != nil:
+		row = int(r.ordinals[row].row())
+	}
+	return table.Place{Name: r.plan.Inputs[r.which].Name, Line: int64(row) + 1}
+}
+
+// keeps reports whether the vector of a want is needed once its batch is prepared.
+func (s *side) keeps(want int) bool {
+	return want >= s.payloadFrom || want < len(s.plan.Keys) && !s.isSpelledByKeys(want) && !s.bare
+}
+
+func (s *side) termTypes() []arrow.DataType {
+	if s.condition == nil || s.bare {
+		return nil
+	}
+	return s.condition.Terms(s.which)
 }
 
 // isSpelledByKeys reports that a key column can be printed from its words, so its values need not be held.

@@ -2,6 +2,7 @@ package join
 
 import (
 	"errors"
+	"sync"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/mem"
@@ -19,7 +20,11 @@ type tap struct {
 
 	wants []table.Want
 	slots []int // of the wants, in the side's payload
-	rows  *spool.Table
+	file  *spool.File
+
+	mu     sync.Mutex
+	blocks part
+	sorter *sorter // in place of blocks, if the join spills
 }
 
 // Unmatched returns the unmatched rows of one side as a table that can be
@@ -30,23 +35,44 @@ func (j *Join) Unmatched(side table.Side, drive func() error) table.Source {
 }
 
 func (t *tap) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err error) {
-	file := spool.NewFile(run.TempDir)
-	defer func() { err = errors.Join(err, file.Close()) }()
-	t.wants, t.rows = scan.Wants, file.NewTable(table.StoredTypes(scan.Wants))
+	t.wants, t.file = scan.Wants, spool.NewFile(run.TempDir)
+	defer func() { err = errors.Join(err, t.file.Close()) }()
+	t.file.Keep(run.Pool, run.Memory/100)
 	t.join.taps[t.side] = append(t.join.taps[t.side], t)
 	if err := t.drive(); err != nil {
 		return err
 	}
-	return t.rows.Scan(run, func(w *flow.Worker, rows int, vectors []vector.Vector) error {
-		name := t.Describe().Name
-		return consume(w, table.Batch{Rows: rows, Vectors: vectors, Locate: func(int) table.Place { return table.Place{Name: name} }})
+	if t.sorter != nil {
+		return t.sorter.merge(run, consume)
+	}
+	t.blocks.sort()
+	locate := func(int) table.Place { return table.Place{Name: t.Describe().Name} }
+	return run.Ranges(len(t.blocks), 1, func(w *flow.Worker, i, _ int) error {
+		a := w.Arena()
+		defer w.Release(a)
+		vectors, err := t.file.Read(a, t.blocks[i], table.StoredTypes(t.wants))
+		if err != nil {
+			return err
+		}
+		return consume(w, table.Batch{Rows: t.blocks[i].Rows, Vectors: vectors, Locate: locate})
 	})
 }
+
+// reset forgets the rows of an earlier scan of the join.
+func (t *tap) reset() { t.slots, t.blocks, t.sorter = nil, nil, nil }
 
 func (t *tap) add(w *flow.Worker, a *mem.Arena, r *rows, unmatched []uint32) error {
 	vectors := make([]vector.Vector, len(t.slots))
 	for i, slot := range t.slots {
 		vectors[i] = vector.Take(a, r.payload()[slot], vector.Selection{Rows: unmatched, Increasing: true})
 	}
-	return t.rows.Add(a, w.Task(), len(unmatched), vectors)
+	if t.sorter != nil {
+		return t.sorter.add(w, vectors, r, unmatched)
+	}
+	block, err := t.file.Write(a, vectors, table.StoredTypes(t.wants))
+	block.Order, block.Rows = w.Task(), len(unmatched)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.blocks = append(t.blocks, block)
+	return err
 }

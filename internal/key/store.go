@@ -62,17 +62,9 @@ func (s *Store) note(keys Keys) {
 
 // moveSpans copies the long keys among words from one place to another.
 func moveSpans(a *mem.Arena, words []uint64, from []byte, to *mem.Region[byte]) {
-	long := vector.Text{Data: from, Spans: mem.Make[kernel.Span](a, len(words))}
-	for row, word := range words {
-		long.Spans[row] = spanOf(word & uint64(int64(word)>>63))
-	}
 	moved := mem.Make[kernel.Span](a, len(words))
-	vector.AppendText(a, to, long, moved)
-	for row, span := range moved {
-		if span != kernel.Missing {
-			words[row] = kernel.SpanForm | uint64(span)
-		}
-	}
+	vector.AppendText(a, to, longTexts(a, words, from), moved)
+	pointAt(words, moved)
 }
 
 // Keys returns all the keys once every batch is in.

@@ -56,6 +56,14 @@ type Pairs struct {
 	More bool
 }
 
+// LeftRow returns the left row of the pair at position i.
+func (p Pairs) LeftRow(i int) uint32 {
+	if p.Left == nil {
+		return uint32(i)
+	}
+	return p.Left[i]
+}
+
 // A Matcher finds the matches of left rows. Workers call it concurrently.
 type Matcher interface {
 	// Match calls emit at least once.

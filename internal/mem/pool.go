@@ -20,6 +20,8 @@ const mapThreshold = 1 << 20
 type Pool struct {
 	total *atomic.Int64 // shared by a pool and all its descendants
 
+	loose block // what Count has added
+
 	mu       sync.Mutex
 	parent   *Pool
 	children map[*Pool]struct{}
@@ -74,6 +76,7 @@ func (p *Pool) Close() {
 	for b := range blocks {
 		p.discard(b)
 	}
+	p.total.Add(-p.loose.counted.Swap(0))
 	if p.parent != nil {
 		p.parent.mu.Lock()
 		delete(p.parent.children, p)
@@ -95,7 +98,7 @@ func Reserve[T Plain](p *Pool, n int) []T {
 }
 
 // Count adds bytes to the memory in use until p is closed.
-func (p *Pool) Count(bytes int) { p.count(p.reserve(0), bytes) }
+func (p *Pool) Count(bytes int) { p.count(&p.loose, bytes) }
 
 // reserve returns a zeroed block that is not counted yet: untouched pages cost nothing.
 func (p *Pool) reserve(size int) *block {

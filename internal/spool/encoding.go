@@ -103,7 +103,7 @@ func arrowStream(column arrow.Array, t arrow.DataType) ([]byte, error) {
 	return stream.Bytes(), err
 }
 
-func decode(a *mem.Arena, data []byte, rows int, types []arrow.DataType) ([]vector.Vector, error) {
+func decode(a *mem.Arena, data []byte, types []arrow.DataType) ([]vector.Vector, error) {
 	next := func() (content []byte) {
 		size := int(binary.NativeEndian.Uint64(data))
 		if size > 0 {
@@ -119,8 +119,8 @@ func decode(a *mem.Arena, data []byte, rows int, types []arrow.DataType) ([]vect
 			lengths := mem.Cast[uint32](next())
 			vectors[i] = decodeText(a, lengths, next())
 		case vector.ByteWidth(t) > 0:
-			validity := next()
-			vectors[i] = vector.FromBytes(t, rows, next(), validity)
+			validity, values := next(), next()
+			vectors[i] = vector.FromBytes(t, len(values)/vector.ByteWidth(t), values, validity)
 		default:
 			reader, err := ipc.NewReader(bytes.NewReader(next()), ipc.WithAllocator(a))
 			if err != nil {

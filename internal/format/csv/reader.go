@@ -82,7 +82,7 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		p.target, p.spells = s.delimiter, true
 	}
 	if request.BatchRows > 0 {
-		p.chunkBytes = min(request.BatchRows*r.rowBytes, maxChunkBytes)
+		p.chunkBytes = min(request.BatchRows*r.rowBytes, maxChunkBytes, run.BatchBytes())
 	}
 	if run.Switches.ChunkBytes > 0 {
 		p.chunkBytes = run.Switches.ChunkBytes

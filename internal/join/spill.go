@@ -1,0 +1,278 @@
+package join
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
+	"github.com/tenon/tenon/internal/spool"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+const (
+	// spillRows is the batch size while spilling: each batch is cut into a block for every part.
+	spillRows = 1 << 17
+	maxFanOut = 128
+	// maxDepth is how often a part is partitioned again before its keys are taken to be inseparable.
+	maxDepth = 4
+	// keptShare is the percentage of the memory limit that spilled blocks may stay in.
+	keptShare = 10
+)
+
+// A spill carries out a join whose held side does not fit in memory.
+//
+//  1. Both sides' prepared rows are numbered and partitioned by key (partition.go).
+//  2. Each pair of parts is joined as an inner join in memory. One that is still
+//     too large is partitioned again or, if that cannot separate its keys,
+//     joined stretch by stretch (stretches.go). Matched rows are marked by number.
+//  3. The parts are read again for the rows that are not marked.
+//  4. Every pass leaves a run of output in order, and the runs are merged (sorter.go).
+type spill struct {
+	*execution
+	file   *spool.File
+	codecs [2]*codec
+	seed   uint64
+	fanOut int
+	// cuts are ordinals at which the output is cut into the tasks of the merge.
+	cuts    []ordinal
+	matched [2]sharedSet
+	output  *sorter
+}
+
+// startSpilling is called when the rows of one side stop fitting.
+func (e *execution) startSpilling(overflowed *side) {
+	s := &spill{execution: e, file: spool.NewFile(e.run.TempDir), seed: rand.Uint64(), fanOut: 16}
+	if bytes := e.plan.Inputs[overflowed.which].Bytes; bytes != table.UnknownSize {
+		// Held and indexed, rows take about twice their size in a file, and a part may use half the memory.
+		s.fanOut = int(min(max(5*bytes/e.run.Memory+1, 3), maxFanOut))
+	}
+	s.file.Keep(e.pool, e.run.Memory/100*keptShare)
+	for _, side := range table.Sides {
+		s.codecs[side] = &codec{side: e.sides[side]}
+	}
+	e.spill = s
+	e.account.did(fmt.Sprintf("The %s side does not fit in %d MB: partition both sides by key into temporary files, "+
+		"join each pair of parts, and merge the results back into order.", overflowed.which, e.run.Memory/1e6))
+}
+
+// finish reads the sides that have not been, and carries out the join.
+func (s *spill) finish(read [2]*intake) (err error) {
+	var parts [2][]part
+	// What is held goes first, to make room.
+	for _, wasRead := range []bool{true, false} {
+		for _, side := range table.Sides {
+			if parts[side] != nil || (read[side] != nil) != wasRead {
+				continue
+			}
+			if !wasRead {
+				if read[side], err = s.takeIn(side, s.sides[side].heldFeed()); err != nil {
+					return err
+				}
+			}
+			if parts[side], err = read[side].release(); err != nil {
+				return err
+			}
+			if err := s.guard.readable(side); err != nil {
+				return err
+			}
+			s.matched[side] = newSharedSet(s.pool, read[side].seen)
+		}
+	}
+	s.startSorters()
+	if err := s.joinEach(parts, 0); err != nil {
+		return err
+	}
+	if !s.plan.GroupsRows() {
+		if err := s.finishSides(parts); err != nil {
+			return err
+		}
+	}
+	return s.output.merge(s.run, s.consume)
+}
+
+func (s *spill) joinEach(parts [2][]part, depth int) error {
+	total := 0
+	for _, p := range parts[s.heldSide()] {
+		total += p.rows()
+	}
+	for i, left := range parts[table.Left] {
+		pair := [2]part{left, parts[table.Right][i]}
+		unmatchable := i == len(parts[table.Left])-1
+		if len(pair[table.Left])+len(pair[table.Right]) == 0 || unmatchable && !s.plan.GroupsRows() {
+			continue
+		}
+		// A part that kept nearly all the rows has one key that nearly all of them share.
+		separable := depth < maxDepth && !unmatchable && 10*pair[s.heldSide()].rows() < 9*total
+		if err := s.joinPair(pair, separable, depth); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *spill) heldSide() table.Side {
+	if s.plan.GroupsRows() {
+		return table.Left
+	}
+	return table.Right
+}
+
+func (s *spill) joinPair(pair [2]part, separable bool, depth int) error {
+	held := pair[s.heldSide()]
+	if s.plan.Operation == plan.CoGroup {
+		held = append(held[:len(held):len(held)], pair[table.Right]...)
+	}
+	fits := s.fits(held.rows(), held.heldBytes())
+	switch {
+	case !fits && separable:
+		return s.partitionAgain(pair, int(min(4*held.heldBytes()/s.run.Memory+3, maxFanOut)), depth+1)
+	case s.plan.GroupsRows():
+		return s.groupPair(pair)
+	case !fits:
+		return s.joinStretches(pair[table.Left], pair[table.Right])
+	}
+	return s.pass(pair[table.Left], pair[table.Right], true)
+}
+
+func (s *spill) partitionAgain(pair [2]part, fanOut, depth int) error {
+	var parts [2][]part
+	for _, side := range table.Sides {
+		p := s.newPartitioner(s.sides[side], fanOut, depth)
+		if err := s.codecs[side].feed(pair[side])(p.add); err != nil {
+			return err
+		}
+		parts[side] = p.finish()
+	}
+	return s.joinEach(parts, depth)
+}
+
+func (s *spill) groupPair(pair [2]part) error {
+	pool := s.pool.Child()
+	defer pool.Close()
+	s.startRuns()
+	left, err := s.sides[table.Left].hold(pool, s.codecs[table.Left].feed(pair[table.Left]))
+	if err != nil {
+		return err
+	}
+	rights := s.codecs[table.Right].feed(pair[table.Right])
+	if s.plan.Operation != plan.CoGroup {
+		return s.compareSets(pool, left, rights)
+	}
+	right, err := s.sides[table.Right].hold(pool, rights)
+	if err != nil {
+		return err
+	}
+	return s.cogroup(pool, [2]*rows{left, right})
+}
+
+// withProber holds some right rows for as long as use runs.
+func (s *spill) withProber(right part, use func(pool *mem.Pool, p *prober) error) error {
+	pool := s.pool.Child()
+	defer pool.Close()
+	held, err := s.sides[table.Right].hold(pool, s.codecs[table.Right].feed(right))
+	if err != nil {
+		return err
+	}
+	p, err := s.newProber(pool, held)
+	if err != nil {
+		return err
+	}
+	return use(pool, p)
+}
+
+// pass writes the pairs of some left and right rows, and marks them. If those
+// are all the right rows that the left ones can match, it also looks for hints.
+func (s *spill) pass(left, right part, whole bool) error {
+	s.startRuns()
+	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
+		p.samplesStrays = whole
+		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
+			out := output{execution: s.execution, kind: plan.Inner, w: w, left: r, right: p.right.payload()}
+			return p.pair(w, a, &out, func(pairs match.Pairs) error {
+				for i, row := range pairs.Right {
+					if row != vector.NoRow {
+						s.matched[table.Left].add(r.ordinals[pairs.LeftRow(i)].row())
+					}
+				}
+				if s.plan.Kind.Filters() {
+					return w.Err()
+				}
+				return out.emit(pairs)
+			})
+		})
+		if err != nil {
+			return err
+		}
+		p.tally.close()
+		for row, o := range p.right.ordinals {
+			if p.tally.matched.has(uint32(row)) {
+				s.matched[table.Right].add(o.row())
+			}
+		}
+		return nil
+	})
+}
+
+// finishSides deals with the rows that only the marks can decide: the unmatched ones, and those of a semi join.
+func (s *spill) finishSides(parts [2][]part) error {
+	noRows, err := s.sides[table.Right].hold(s.pool, func(rowConsumer) error { return nil })
+	if err != nil {
+		return err
+	}
+	for _, side := range table.Sides {
+		if !s.needsUnmatched(side) && (side == table.Right || !s.plan.Kind.Filters()) {
+			continue
+		}
+		for _, p := range parts[side] {
+			s.startRuns()
+			err := s.codecs[side].feed(p)(func(w *flow.Worker, a *mem.Arena, r *rows) error { return s.finishRows(w, a, r, noRows) })
+			if err != nil {
+				return err
+			}
+		}
+	}
+	s.account.leftMatched.Store(s.matched[table.Left].count())
+	s.account.rightMatched.Store(s.matched[table.Right].count())
+	return nil
+}
+
+func (s *spill) finishRows(w *flow.Worker, a *mem.Arena, r, noRows *rows) error {
+	partners, unmatched := mem.Zeroed[uint32](a, r.Rows), mem.Make[uint32](a, r.Rows)[:0]
+	for row, o := range r.ordinals {
+		if !s.matched[r.which].has(o.row()) {
+			partners[row], unmatched = vector.NoRow, append(unmatched, uint32(row))
+		}
+	}
+	if r.which == table.Right {
+		return s.emitRightOnly(w, a, r, unmatched)
+	}
+	// A semi or anti join writes no right column, so any row will do for a partner.
+	if !s.plan.Kind.Filters() {
+		r = r.take(a, vector.Selection{Rows: unmatched, Increasing: true})
+		partners = partners[:r.Rows]
+		for row := range partners {
+			partners[row] = vector.NoRow
+		}
+	}
+	out := s.newOutput(w, r, noRows)
+	return out.emit(match.Pairs{Right: partners, Distance: vector.Nulls(r.Rows)})
+}
+
+func (s *spill) startSorters() {
+	s.output = s.newSorter(s.file, s.scan.Wants)
+	for _, t := range append(s.taps[table.Left], s.taps[table.Right]...) {
+		t.sorter = s.newSorter(t.file, t.wants)
+	}
+}
+
+// startRuns is called before each pass, whose rows come in order.
+func (s *spill) startRuns() {
+	s.output.startRun()
+	for _, t := range append(s.taps[table.Left], s.taps[table.Right]...) {
+		t.sorter.startRun()
+	}
+}

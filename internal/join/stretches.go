@@ -1,0 +1,100 @@
+package join
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// joinStretches joins parts whose right rows neither fit in memory nor can be
+// separated by key, one stretch of those rows at a time.
+func (s *spill) joinStretches(left, right part) error {
+	s.account.did("Where one key has more right rows than fit, join them a stretch at a time.")
+	if len(left) == 0 {
+		return nil
+	}
+	if s.plan.Pick != match.All || s.plan.Condition != nil && s.plan.Condition.Ranks || s.plan.Guards.AtMostOne[table.Right] {
+		return s.joinWinners(left, right)
+	}
+	for len(right) > 0 {
+		n := s.stretch(nil, right)
+		if err := s.pass(left, right[:n], false); err != nil {
+			return err
+		}
+		right = right[n:]
+	}
+	return nil
+}
+
+// stretch returns how many blocks of right fit in memory beside kept: at least one.
+func (s *spill) stretch(kept, right part) (n int) {
+	rows, bytes := kept.rows(), kept.heldBytes()
+	for ; n < len(right); n++ {
+		if rows, bytes = rows+right[n].Rows, bytes+right[n:n+1].heldBytes(); !s.fits(rows, bytes) {
+			break
+		}
+	}
+	return max(n, 1)
+}
+
+// joinWinners is for a pick that compares a left row's candidates with each
+// other. The rows picked so far meet each next stretch, as in a tournament.
+// Those left at the end include every true pick, in order, so joining them alone gives the result.
+func (s *spill) joinWinners(left, right part) error {
+	var winners part
+	for rest := right; len(rest) > 0; {
+		// Fewer left rows have fewer winners. A guard on the left, though, must see them all together.
+		if !s.fits(2*winners.rows(), 2*winners.heldBytes()) && len(left) > 1 && !s.plan.Guards.AtMostOne[table.Left] {
+			if err := s.joinWinners(left[:len(left)/2], right); err != nil {
+				return err
+			}
+			return s.joinWinners(left[len(left)/2:], right)
+		}
+		n := s.stretch(winners, rest)
+		var err error
+		if winners, err = s.round(left, slices.Concat(winners, rest[:n])); err != nil {
+			return err
+		}
+		rest = rest[n:]
+	}
+	return s.pass(left, winners, false)
+}
+
+// round returns the right rows that some left row picks.
+func (s *spill) round(left, right part) (winners part, err error) {
+	err = s.withProber(right, func(pool *mem.Pool, p *prober) error {
+		p.samplesStrays = false
+		picked := newSharedSet(pool, p.right.Rows)
+		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
+			return p.pair(w, a, &output{left: r}, func(pairs match.Pairs) error {
+				for _, row := range pairs.Right {
+					if row != vector.NoRow {
+						picked.add(int64(row))
+					}
+				}
+				return w.Err()
+			})
+		})
+		if err != nil {
+			return err
+		}
+		return s.run.Ranges(p.right.Rows, s.run.BatchRows(spillRows), func(w *flow.Worker, from, to int) error {
+			a := w.Arena()
+			defer w.Release(a)
+			kept := slices.DeleteFunc(vector.Range(a, from, to).Rows, func(row uint32) bool { return !picked.has(int64(row)) })
+			if len(kept) == 0 {
+				return nil
+			}
+			block, err := s.codecs[table.Right].write(a, p.right.take(a, vector.Selection{Rows: kept, Increasing: true}))
+			return w.InTurn(false, func() error {
+				winners = append(winners, block)
+				return err
+			})
+		})
+	})
+	return winners, err
+}

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package mem
+
+func available() int64 { return unknownMemory }
