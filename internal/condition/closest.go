@@ -62,8 +62,7 @@ func (p *planner) nearness() *nearness {
 	if isAbs {
 		score = score.Args[0]
 	}
-	sum, _ := addSummands(nil, summand{node: score})
-	s, ok := separate(sum)
+	s, ok := separate(addSummands(nil, summand{node: score}))
 	if !ok {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/tenon/tenon/internal/eval"
 )
 
-// A summand is part of a sum that one side decides, or the abs of a sum that needs both.
+// A summand is part of a sum. What one side decides is never taken apart.
 type summand struct {
 	node     *eval.Node
 	negative bool
@@ -14,30 +14,22 @@ type summand struct {
 	greater bool
 }
 
-// addSummands appends those of like.node, with like's sign. It fails if the node is no sum.
-func addSummands(sum []summand, like summand) (_ []summand, ok bool) {
+// addSummands appends those of like.node, with like's sign.
+func addSummands(sum []summand, like summand) []summand {
 	n := like.node
-	switch {
-	case n.Sides != eval.Both, n.Op == eval.Abs:
-		return append(sum, like), true
-	case n.Op != eval.Add && n.Op != eval.Subtract && n.Op != eval.Negate:
-		return nil, false
+	if n.Sides != eval.Both || n.Op != eval.Add && n.Op != eval.Subtract && n.Op != eval.Negate {
+		return append(sum, like)
 	}
 	for i, arg := range n.Args {
 		flips := n.Op == eval.Negate || n.Op == eval.Subtract && i == 1
-		if sum, ok = addSummands(sum, summand{arg, like.negative != flips, like.greater}); !ok {
-			return nil, false
-		}
+		sum = addSummands(sum, summand{arg, like.negative != flips, like.greater})
 	}
-	return sum, true
+	return sum
 }
 
 // difference returns the summands of a comparison's first operand less its second.
-func difference(n *eval.Node) (sum []summand, ok bool) {
-	if sum, ok = addSummands(nil, summand{node: n.Args[0]}); ok {
-		return addSummands(sum, summand{n.Args[1], true, true})
-	}
-	return nil, false
+func difference(n *eval.Node) []summand {
+	return addSummands(addSummands(nil, summand{node: n.Args[0]}), summand{n.Args[1], true, true})
 }
 
 func needsBoth(s summand) bool { return s.node.Sides == eval.Both }
@@ -121,8 +113,8 @@ func (r *rewriter) equality(n *eval.Node) *eval.Node {
 	if n.Args[0].Sides == eval.LeftOnly && n.Args[1].Sides == eval.RightOnly {
 		return n
 	}
-	sum, ok := difference(n)
-	if !ok || n.Op == eval.Same || slices.ContainsFunc(sum, isRounded) {
+	sum := difference(n)
+	if n.Op == eval.Same || slices.ContainsFunc(sum, isRounded) {
 		return nil
 	}
 	if s, ok := separate(sum); ok {
@@ -148,8 +140,8 @@ func (r *rewriter) limits(n *eval.Node) (limits []limit, whole bool) {
 	default:
 		return nil, false
 	}
-	sum, ok := difference(n)
-	if !ok {
+	sum := difference(n)
+	if slices.ContainsFunc(sum, func(s summand) bool { return needsBoth(s) && s.node.Op != eval.Abs }) {
 		return r.extremeLimits(n), false
 	}
 	plain := slices.DeleteFunc(slices.Clone(sum), needsBoth)
@@ -177,8 +169,7 @@ func withoutAbs(sum, plain []summand) (sums [][]summand) {
 			return nil
 		}
 		for _, negative := range [2]bool{false, true} {
-			lesser, _ := addSummands(slices.Clone(plain), summand{node: part.node.Args[0], negative: negative})
-			sums = append(sums, lesser)
+			sums = append(sums, addSummands(slices.Clone(plain), summand{node: part.node.Args[0], negative: negative}))
 		}
 	}
 	return sums

@@ -91,7 +91,7 @@ func (m *matcher) Match(w *flow.Worker, left match.Left, emit func(match.Pairs) 
 	defer w.Release(a)
 	m.noticeIfLong(len(left.Groups))
 	rows := eval.Rows{m.terms.Load(a, table.Left, left.Terms), m.right.terms}
-	sieve := sift.Sieve{Rows: len(left.Groups), Limit: left.Limit, Pick: m.pick, Ranking: m.ranking(rows)}
+	sieve := sift.Sieve{Rows: len(left.Groups), Limit: left.Limit, Effort: m.Effort(), Pick: m.pick, Ranking: m.ranking(rows)}
 	probes, residual := make([]sift.Probe, len(m.finders)), m.rest
 	for i, f := range m.finders {
 		groups, exact := mem.Copy(a, left.Groups), false

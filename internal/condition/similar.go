@@ -1,7 +1,172 @@
 package condition
 
-import "github.com/tenon/tenon/internal/eval"
+import (
+	"math"
+	"slices"
 
-func similarityLimit(*eval.Node) *int { return nil }
+	"github.com/tenon/tenon/internal/eval"
+	"github.com/tenon/tenon/internal/match/fuzzy"
+	"github.com/tenon/tenon/internal/match/sift"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/similarity"
+)
 
-func planSimilar(*planner, []*clause) access { return nil }
+// A likeness is a call that compares a left text with a right one.
+type likeness struct {
+	metric      similarity.Metric
+	left, right *eval.Node
+}
+
+// likenessOf returns nil unless a summand is a likeness whose sign makes it grow as the texts differ.
+func likenessOf(s summand) *likeness {
+	n, l := s.node, &likeness{}
+	switch {
+	case n.Op == eval.Call && n.Name == "levenshtein" && !s.negative:
+		l.metric = similarity.Levenshtein
+	case n.Op == eval.Call && n.Name == "jaro_winkler" && s.negative:
+		l.metric = similarity.JaroWinkler
+	default:
+		return nil
+	}
+	if l.left, l.right = n.Args[0], n.Args[1]; l.left.Sides == eval.RightOnly {
+		l.left, l.right = l.right, l.left
+	}
+	if l.left.Sides != eval.LeftOnly || l.right.Sides != eval.RightOnly {
+		return nil
+	}
+	return l
+}
+
+func (l *likeness) equals(other *likeness) bool {
+	return l.metric == other.metric && l.left.Equals(other.left) && l.right.Equals(other.right)
+}
+
+// A threshold says that a likeness plus a sum of left values is at most zero.
+type threshold struct {
+	*likeness
+	others []summand
+	strict bool
+}
+
+// thresholdOf returns nil unless a normal condition implies one.
+func thresholdOf(n *eval.Node) *threshold {
+	if n.Op != eval.Less && n.Op != eval.LessOrEqual && n.Op != eval.Equal {
+		return nil
+	}
+	sum := difference(n)
+	at := slices.IndexFunc(sum, needsBoth)
+	if at < 0 {
+		return nil
+	}
+	if n.Op == eval.Equal && likenessOf(sum[at]) == nil {
+		for i := range sum {
+			sum[i].negative = !sum[i].negative
+		}
+	}
+	t := &threshold{likeness: likenessOf(sum[at]), strict: n.Op == eval.Less}
+	t.others = slices.Delete(sum, at, at+1)
+	if t.likeness == nil || slices.ContainsFunc(t.others, func(s summand) bool { return s.node.Sides&eval.RightOnly != 0 || !s.node.Type.IsNumber() }) {
+		return nil
+	}
+	return t
+}
+
+// reach returns a distance that no match of a left row exceeds.
+func (t threshold) reach(terms []eval.Values, row int) float64 {
+	reach, size := 0.0, 1.0
+	if t.metric == similarity.JaroWinkler {
+		reach = 1
+	}
+	for _, part := range t.others {
+		x := terms[part.node.Index].Float(row)
+		if !part.negative {
+			x = -x
+		}
+		reach, size = reach+x, size+math.Abs(x)
+	}
+	switch {
+	case !(size < math.MaxFloat64):
+		return math.Inf(1)
+	case t.strict && t.metric == similarity.Levenshtein && len(t.others) == 1 && t.others[0].node.Type.Kind == eval.Integer:
+		return reach - 1
+	}
+	return reach + size*0x1p-40
+}
+
+// rankedLikeness returns nil unless the join ranks by a likeness, or by 1 less one.
+func (p *planner) rankedLikeness() *likeness {
+	if p.goal.rank == nil || p.goal.rank.asOf {
+		return nil
+	}
+	sum := addSummands(nil, summand{node: p.goal.rank.score})
+	if first := sum[0]; len(sum) == 2 && !first.negative && first.node.Op == eval.Constant && first.node.Value.Float(0) == 1 && sum[1].negative {
+		sum = sum[1:]
+	}
+	if len(sum) > 1 {
+		return nil
+	}
+	return likenessOf(sum[0])
+}
+
+// similar is the access for a likeness. It answers no clause, since its distances are doubles.
+type similar struct {
+	likeness
+	thresholds  []threshold
+	ranks, ties bool
+}
+
+func planSimilar(p *planner, clauses []*clause) access {
+	chosen, x := p.rankedLikeness(), similar{}
+	if x.ranks = chosen != nil; x.ranks {
+		// Two similarities can round to one distance.
+		x.ties = p.rank.Ties || chosen.metric == similarity.JaroWinkler
+	}
+	for _, c := range clauses {
+		t := thresholdOf(c.node)
+		if t == nil || chosen != nil && !chosen.equals(t.likeness) {
+			continue
+		}
+		for i := range t.others {
+			t.others[i].node = p.terms.Add(t.others[i].node)
+		}
+		chosen, x.thresholds = t.likeness, append(x.thresholds, *t)
+	}
+	if chosen == nil {
+		return nil
+	}
+	x.likeness = likeness{chosen.metric, p.terms.Add(chosen.left), p.terms.Add(chosen.right)}
+	return x
+}
+
+func (similar) String() string { return "an index of the texts' lengths, letters and pieces" }
+
+type similarFinder struct {
+	similar
+	index *fuzzy.Finder
+	size  int
+}
+
+func (x similar) build(r rightRows) (finder, error) {
+	if r.keepPresent(x.right); r.index.IsUnique() {
+		return newLoop(r)
+	}
+	groups := r.request().Groups
+	index, err := fuzzy.New(r.run, r.pool, groups, x.metric, r.terms[x.right.Index].Text())
+	return similarFinder{x, index, groups.TypicalSize()}, err
+}
+
+func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool) {
+	text := &terms[f.left.Index]
+	left := fuzzy.Left{Groups: groups, Text: text.Text(), Limits: mem.Make[float64](a, len(groups)), Ranks: f.ranks, Ties: f.ties}
+	dropMissing(groups, text)
+	for row := range groups {
+		left.Limits[row] = math.Inf(1)
+		for _, t := range f.thresholds {
+			left.Limits[row] = min(left.Limits[row], t.reach(terms, row))
+		}
+	}
+	return f.index.Open(left), true
+}
+
+// effort is that of a search that must look at every text's signature.
+func (f similarFinder) effort() int { return 32 + f.size/16 }

@@ -6,12 +6,8 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 )
 
-const (
-	// growth is the factor by which a row that must be asked about again asks for more.
-	growth = 8
-	// heapRows bounds the left rows between two checks for a cancel.
-	heapRows = 256
-)
+// growth is the factor by which a row that must be asked about again asks for more.
+const growth = 8
 
 // A picker keeps the best few of each row's candidates.
 type picker struct {
@@ -43,9 +39,9 @@ func (b *batch) matchPicked() error {
 	}
 	h, proposals := b.newHeap(), make([]proposal, 0, heapRows)
 	for row := 0; row < b.Rows; {
-		first := row
+		first, end := row, b.heapEnd(row)
 		h.truncate(0)
-		for proposals = proposals[:0]; row < min(b.Rows, first+heapRows) && len(h.rights) < heapPairs; row++ {
+		for proposals = proposals[:0]; row < end && len(h.rights) < heapPairs; row++ {
 			before := len(h.rights)
 			complete := h.propose(b.Probe, row, p.ask)
 			proposals = append(proposals, proposal{len(h.rights) - before, complete})

@@ -15,8 +15,13 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// heapPairs is how many candidates are evaluated at a time: few enough for their columns to stay in the cache.
-const heapPairs = 2048
+const (
+	// heapPairs is how many candidates are evaluated at a time: few enough for their columns to stay in the cache.
+	heapPairs = 2048
+	// heapRows and heapEffort bound the work between two checks for a cancel.
+	heapRows   = 1024
+	heapEffort = 1 << 20
+)
 
 // Pairs lists left rows and, for each, a right row.
 type Pairs struct{ Left, Right []uint32 }
@@ -26,6 +31,8 @@ type Sieve struct {
 	// Rows counts the left rows, and Limit is match.Left's.
 	Rows, Limit int
 	Probe       Probe
+	// Effort is the work that the probe may spend on a row, as match.Matcher counts it.
+	Effort int
 	// Filter, if set, moves the pairs that match to the front, and counts them.
 	Filter func(a *mem.Arena, pairs Pairs) (kept int, err error)
 	Pick   match.Pick
@@ -72,26 +79,23 @@ func (b *batch) matchSingles(rights []uint32, complete bool) error {
 	return b.emitSingles(rights)
 }
 
+// heapEnd returns the left row before which a heap that begins with first must end.
+func (b *batch) heapEnd(first int) int {
+	return min(b.Rows, first+max(1, min(heapRows, heapEffort/max(1, b.Effort))))
+}
+
 func (b *batch) matchAll() error {
-	out, h := b.newOutput(), b.newHeap()
-	if b.Filter == nil {
-		for row := range b.Rows {
-			if out.propose(b.Probe, row, Every); len(out.rights) >= b.Limit {
-				if err := b.emitFull(&out); err != nil {
-					return err
-				}
-			}
-		}
-		return b.emitPairs(out.lefts, out.rights, false)
-	}
+	out := b.newOutput()
 	for row := 0; row < b.Rows; {
-		for h.truncate(0); row < b.Rows && len(h.rights) < heapPairs; row++ {
-			h.propose(b.Probe, row, Every)
+		done := len(out.rights)
+		for end := b.heapEnd(row); row < end && len(out.rights)-done < heapPairs; row++ {
+			out.propose(b.Probe, row, Every)
 		}
-		if err := b.evaluate(&h); err != nil {
+		fresh := heap{lefts: out.lefts[done:], rights: out.rights[done:]}
+		if err := b.evaluate(&fresh); err != nil {
 			return err
 		}
-		out.lefts, out.rights = append(out.lefts, h.lefts...), append(out.rights, h.rights...)
+		out.truncate(done + len(fresh.rights))
 		if err := b.emitFull(&out); err != nil {
 			return err
 		}
