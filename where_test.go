@@ -1,0 +1,233 @@
+package tenon_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/eval/evaltest"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/syntax"
+	"github.com/tenon/tenon/internal/table"
+)
+
+var algorithms = []string{"", "loop", "hash", "index", "tiles"}
+
+// A trial is two random tables, and a join of them that is put together option by option, along with its oracle.
+type trial struct {
+	*testing.T
+	random  *rand.Rand
+	tables  [2]*tenon.Table
+	rows    [2][]evaltest.Row
+	options []tenon.JoinOption
+	// matches lists each left row's right rows, in the order of the output.
+	matches [][]int
+}
+
+func newTrial(t *testing.T, random *rand.Rand) *trial {
+	x := &trial{T: t, random: random}
+	for side, name := range []string{"l", "r"} {
+		cells := evaltest.RandomTable(random, name, random.IntN(oneOf(random, 2, 12, 12+70*side, 12+70*side)))
+		cells.Schema.Fields = append(cells.Schema.Fields, table.Field{Field: arrow.Field{Name: "row", Type: arrow.PrimitiveTypes.Int64}})
+		for row := range cells.Cells {
+			cells.Cells[row] = append(cells.Cells[row], strconv.Itoa(row))
+			x.rows[side] = append(x.rows[side], cells.Row(row))
+		}
+		x.tables[side] = tenon.FromCells(cells)
+	}
+	x.matches = make([][]int, len(x.rows[0]))
+	for l := range x.matches {
+		for r := range x.rows[1] {
+			x.matches[l] = append(x.matches[l], r)
+		}
+	}
+	if random.IntN(4) == 0 {
+		key := oneOf(random, "b", "b", "j", "s")
+		x.require(tenon.On(key), "l."+key+" = r."+key)
+	}
+	return x
+}
+
+func (x *trial) parse(text string) *syntax.Node {
+	x.Log(text)
+	n, err := syntax.Parse(text)
+	if err != nil {
+		x.Fatal(err)
+	}
+	return n
+}
+
+// require adds an option, and keeps the matches that meet the condition it implies.
+func (x *trial) require(option tenon.JoinOption, condition string) {
+	n := x.parse(condition)
+	x.options = append(x.options, option)
+	for l, rights := range x.matches {
+		x.matches[l] = slices.DeleteFunc(rights, func(r int) bool { return !evaltest.Holds(n, x.rows[0][l], x.rows[1][r]) })
+	}
+}
+
+func (x *trial) where(condition string) { x.require(tenon.ParseWhere(condition), condition) }
+
+// rank keeps each left row's k least scores, or with a sign of -1 its greatest and the last of equal ones.
+func (x *trial) rank(score *syntax.Node, sign, k int, ties bool) {
+	for l, rights := range x.matches {
+		scores := map[int]evaltest.Value{}
+		for _, r := range rights {
+			scores[r] = evaltest.Evaluate(score, x.rows[0][l], x.rows[1][r])
+		}
+		rights = slices.DeleteFunc(rights, func(r int) bool { return scores[r] == nil })
+		slices.SortFunc(rights, func(a, b int) int { return sign * cmp.Or(evaltest.Compare(scores[a], scores[b]), a-b) })
+		n := min(k, len(rights))
+		for ties && n < len(rights) && evaltest.Compare(scores[rights[n]], scores[rights[n-1]]) == 0 {
+			n++
+		}
+		x.matches[l] = rights[:n]
+	}
+}
+
+func (x *trial) check(pick string) {
+	for _, algorithm := range algorithms {
+		kind := oneOf(x.random, kinds...)
+		want := nestedLoop(len(x.rows[0]), len(x.rows[1]), kind, pick, func(l, r int) bool { return slices.Contains(x.matches[l], r) })
+		slices.SortStableFunc(want.rows, func(a, b [2]int) int {
+			if a[0] != b[0] || a[0] == absent {
+				return 0
+			}
+			return slices.Index(x.matches[a[0]], a[1]) - slices.Index(x.matches[a[0]], b[1])
+		})
+		switches := flow.Switches{Algorithm: algorithm, BatchRows: oneOf(x.random, 0, 0, 1, 5), Build: oneOf(x.random, flow.BuildLeft, flow.BuildRight)}
+		got := x.run(slices.Concat(x.options, pickOptions(pick), []tenon.JoinOption{tenon.How(kind)}), switches)
+		if !slices.Equal(got, want.rows) {
+			x.Fatalf("%v join, pick %q, %+v: the rows are\n%v\nwant\n%v", kind, pick, switches, got, want.rows)
+		}
+	}
+}
+
+func (x *trial) run(options []tenon.JoinOption, switches flow.Switches) (rows [][2]int) {
+	number := tenon.ColumnNameIsIn("row")
+	joined := x.tables[0].Join(x.tables[1], append(options, tenon.SelectLeft(number), tenon.SelectRight(number))...)
+	_, err := joined.EachRecord(x.Context(), func(batch arrow.RecordBatch) error {
+		for row := range int(batch.NumRows()) {
+			pair := [2]int{absent, absent}
+			for side, column := range batch.Columns()[:min(2, batch.NumCols())] {
+				if column.IsValid(row) {
+					pair[side] = int(column.(*array.Int64).Value(row))
+				}
+			}
+			rows = append(rows, pair)
+		}
+		return nil
+	}, tenon.WithSwitches(switches), tenon.Threads(oneOf(x.random, 1, 3)))
+	if err != nil {
+		x.Fatalf("%+v: %v", switches, err)
+	}
+	return rows
+}
+
+// condition is evaltest's, or now and then a wording that only the planner cares about.
+func (x *trial) condition() string {
+	if x.random.IntN(4) > 0 {
+		return evaltest.Condition(x.random)
+	}
+	less, a, b := oneOf(x.random, "<", "<="), oneOf(x.random, "i", "d", "f", "u", "v"), oneOf(x.random, "j", "w", "u")
+	return fmt.Sprintf(oneOf(x.random,
+		"greatest(l.%[3]s, r.i) %[1]s least(l.j, r.%[3]s)",
+		"r.%[2]s %[1]s l.%[2]s and (r.%[3]s is null or l.%[2]s < r.%[3]s)",
+		"abs(l.%[2]s - r.%[2]s) %[1]s r.%[3]s",
+		"abs(l.%[2]s - r.%[2]s) + abs(r.%[3]s - l.%[3]s) %[1]s 3",
+		"abs(l.%[2]s - r.%[2]s) %[1]s 2 and abs(l.%[3]s - r.%[3]s) < 3",
+		"2 - abs(l.%[2]s - r.%[3]s) %[1]s l.i",
+		"l.f %[1]s r.%[2]s - l.%[3]s - r.f",
+		"l.i = r.i and l.%[2]s %[1]s r.%[3]s or l.%[3]s > r.%[2]s and r.i = l.i",
+		"l.b = r.b and l.%[2]s %[1]s r.%[3]s or l.s = r.s and r.b or l.i = 0",
+		"(l.t = r.t or l.j = r.i) and (l.%[2]s %[1]s r.%[3]s or r.%[2]s = 1)",
+		"levenshtein(r.s, l.t) %[1]s l.%[2]s or l.%[3]s = r.i",
+		"1 - jaro_winkler(l.s, r.t) %[1]s l.%[2]s / 10 and l.%[3]s <> r.i",
+		"l.ts - r.ts %[1]s interval '1h' and l.day - r.day between interval '0s' and interval '24h' and l.%[2]s + l.%[3]s > -3",
+	), less, a, b)
+}
+
+func TestWhereAgreesWithNestedLoop(t *testing.T) {
+	eachSeed(t, 300, func(t *testing.T, random *rand.Rand) {
+		x := newTrial(t, random)
+		for range oneOf(random, 1, 1, 1, 2) {
+			x.where(x.condition())
+		}
+		x.check(oneOf(random, "", "", "first", "last"))
+	})
+}
+
+func TestAsOfAgreesWithNestedLoop(t *testing.T) {
+	eachSeed(t, 120, func(t *testing.T, random *rand.Rand) {
+		x, text := newTrial(t, random), evaltest.AsOf(random)
+		if random.IntN(2) == 0 {
+			x.where(x.condition())
+		}
+		x.require(tenon.ParseAsOf(text), text)
+		n := x.parse(text)
+		lesser, greater := n.Args[0], n.Args[1]
+		if n.Op == syntax.Greater || n.Op == syntax.GreaterOrEqual {
+			lesser, greater = greater, lesser
+		}
+		x.maybeTolerate(fmt.Sprintf("(%v) - (%v)", greater, lesser))
+		// Adding nothing has the oracle read untyped text as what it holds.
+		if zero := zeroFor(text); usesRight(lesser) {
+			x.rank(x.parse(fmt.Sprintf("(%v) + %s", lesser, zero)), -1, 1, false)
+		} else {
+			x.rank(x.parse(fmt.Sprintf("(%v) + %s", greater, zero)), 1, 1, false)
+		}
+		x.check("")
+	})
+}
+
+func TestNearestAgreesWithNestedLoop(t *testing.T) {
+	eachSeed(t, 180, func(t *testing.T, random *rand.Rand) {
+		x, text := newTrial(t, random), evaltest.Measure(random)
+		if random.IntN(2) == 0 {
+			x.where(x.condition())
+		}
+		k, ties := oneOf(random, 1, 1, 2, 5), random.IntN(3) == 0
+		if x.options = append(x.options, tenon.ParseNearest(text), tenon.KeepNearest(k)); ties {
+			x.options = append(x.options, tenon.KeepTies())
+		}
+		x.maybeTolerate(text)
+		x.rank(x.parse(text), 1, k, ties)
+		x.check("")
+	})
+}
+
+func usesRight(n *syntax.Node) bool {
+	return n.Table == syntax.Right || slices.ContainsFunc(n.Args, usesRight)
+}
+
+var timeColumn = regexp.MustCompile(`\.(ts|day|ut)\b`)
+
+// isTime knows that a case, whatever it tests, gives a number.
+func isTime(text string) bool { return timeColumn.MatchString(text) && !strings.Contains(text, "case") }
+
+func zeroFor(text string) string {
+	if isTime(text) {
+		return "interval '0s'"
+	}
+	return "0"
+}
+
+func (x *trial) maybeTolerate(distance string) {
+	switch limit := oneOf(x.random, "0", "0.3", "2"); {
+	case x.random.IntN(3) > 0, strings.Contains(distance, ".big"):
+	case isTime(distance):
+		x.require(tenon.Tolerance(24*time.Hour), distance+" <= interval '24h'")
+	default:
+		x.require(tenon.ParseTolerance(limit), distance+" <= "+limit)
+	}
+}
