@@ -12,6 +12,12 @@ func Filter64(out, table []uint64, rows []uint32) {
 	Gather64(out[done:], table, rows[done:], 0)
 }
 
+// Pick64 is Gather64 for rows that are expected to be in range, of a table that fits in the cache.
+func Pick64(out, table []uint64, rows []uint32, absent uint64) {
+	done := pick64(out[:len(rows)], table, rows)
+	Gather64(out[done:], table, rows[done:], absent)
+}
+
 // GatherBits sets bit i of out to bit offset+rows[i] of bitmap, and clears it
 // for NoRow. A nil bitmap has every bit set.
 func GatherBits(out, bitmap []byte, offset int, rows []uint32) {
@@ -40,34 +46,70 @@ func Between[Offset int32 | int64](spans []Span, offsets []Offset) {
 	}
 }
 
-// Weigh returns the total length of spans, and sets a bit of present for each that is not Missing.
-func Weigh(present []byte, spans []Span) int {
-	present = present[:(len(spans)+7)/8]
-	size, done := weigh(present, spans)
+// A Packing is cells that are measured, and ready to be written end to end.
+type Packing struct {
+	// Size is their length together.
+	Size         int
+	longest, end int
+	spans        []Span
+}
+
+// Weigh sets ends to where each cell will end, and sets a bit of present for each that is not Missing.
+func Weigh[Offset int32 | int64](ends []Offset, present []byte, spans []Span) Packing {
+	ends, present = ends[:len(spans)], present[:(len(spans)+7)/8]
+	p := Packing{spans: spans}
+	done := weigh(&p, ends, present)
 	clear(present[done/8:])
 	for row := done; row < len(spans); row++ {
-		size += spans[row].Len()
-		if spans[row] != Missing {
+		span := spans[row]
+		p.Size, p.longest, p.end = p.Size+span.Len(), max(p.longest, span.Len()), max(p.end, span.Offset()+span.Len())
+		if ends[row] = Offset(p.Size); span != Missing {
 			present[row/8] |= 1 << (row % 8)
 		}
 	}
-	return size
+	return p
 }
 
-// Pack copies cells to out, which is as long as they are together, and sets
-// ends to where each one ends. It is fastest when both have 64 bytes of spare
-// capacity, which it may overwrite.
-func Pack[Offset int32 | int64](out []byte, ends []Offset, data []byte, spans []Span) {
-	ends = ends[:len(spans)]
-	roomy := cap(out)-len(out) >= overrun && cap(ends) > len(ends)
-	for row, at := 0, 0; row < len(spans); row++ {
-		if roomy {
-			done, end := pack(out, at, ends[row:], data, spans[row:])
-			if row, at = row+done, end; row == len(spans) {
-				return
-			}
+// Pack copies the cells from data to out. It is fastest when out has 64 bytes
+// of spare capacity behind them, which it may overwrite.
+func (p Packing) Pack(out, data []byte) {
+	s := Stitching{size: p.Size, roomy: p.end+overrun <= cap(data)}
+	spans := p.spans
+	if s.roomy && p.Size+overrun <= cap(out) {
+		done, size := packShort(out, data, spans, p.longest)
+		out, spans, s.size = out[size:], spans[done:], p.Size-size
+	}
+	s.strands, s.rows = []Strand{{Data: data, Spans: spans}}, len(spans)
+	s.Stitch(out)
+}
+
+// Runs lists in heads, which is longer than rows, the positions where rows do
+// not follow on from the one before, and then len(rows). It returns that list.
+func Runs(heads, rows []uint32) []uint32 {
+	if heads = heads[:len(rows)+1]; len(rows) == 0 {
+		return append(heads[:0], 0)
+	}
+	heads[0] = 0
+	done, n := runs(heads[1:], rows)
+	n++
+	for i := done + 1; i < len(rows); i++ {
+		if heads[n] = uint32(i); rows[i] != rows[i-1]+1 {
+			n++
 		}
-		at += copy(out[at:], spans[row].In(data))
-		ends[row] = Offset(at)
+	}
+	return append(heads[:n], uint32(len(rows)))
+}
+
+// PackRuns is Weigh and Pack for rows of an Arrow text array, a run at a time.
+// Out must have the right size. It may overwrite the spare capacity of out and ends.
+func PackRuns[Offset int32 | int64](out []byte, ends []Offset, data []byte, offsets []Offset, rows, heads []uint32) {
+	done, at := packRuns(out, ends, data, offsets, rows, heads)
+	for run := done; run+1 < len(heads); run++ {
+		into := ends[heads[run]:heads[run+1]]
+		from := offsets[rows[heads[run]]:][:len(into)+1]
+		for i, end := range from[1:] {
+			into[i] = end - from[0] + Offset(at)
+		}
+		at += copy(out[at:], data[from[0]:from[len(into)]])
 	}
 }

@@ -35,19 +35,54 @@ func between[Offset int32 | int64](spans []Span, offsets []Offset) int {
 	return betweenAVX512(spans, unsafe.Pointer(&offsets[0]), unsafe.Sizeof(offsets[0]))
 }
 
-func weigh(present []byte, spans []Span) (size, done int) {
+func pick64(out, table []uint64, rows []uint32) int {
+	if level < AVX512 {
+		return 0
+	}
+	return pick64AVX512(out, table, rows)
+}
+
+func weigh[Offset int32 | int64](p *Packing, ends []Offset, present []byte) int {
+	if level < AVX512 || len(ends) == 0 {
+		return 0
+	}
+	done := len(ends) &^ 7
+	p.Size, p.longest, p.end = weighAVX512(unsafe.Pointer(&ends[0]), unsafe.Sizeof(ends[0]), present, p.spans[:done])
+	return done
+}
+
+func packShort(out, data []byte, spans []Span, longest int) (done, size int) {
+	const cached = 512 << 10
+	if level < AVX2 || longest > 32 {
+		return 0, 0
+	}
+	return packShortAVX2(out, data, spans, longest > 16, len(data) > cached)
+}
+
+func runs(heads, rows []uint32) (done, found int) {
 	if level < AVX512 {
 		return 0, 0
 	}
-	done = len(spans) &^ 7
-	return weighAVX512(present, spans[:done]), done
+	done = (len(rows) - 1) &^ 15
+	return done, runsAVX512(heads, rows[:done])
 }
 
-func pack[Offset int32 | int64](out []byte, at int, ends []Offset, data []byte, spans []Span) (done, end int) {
-	if level < AVX2 {
-		return 0, at
+// packRuns leaves out the last runs, since the kernel moves 128 bytes at a time.
+func packRuns[Offset int32 | int64](out []byte, ends []Offset, data []byte, offsets []Offset, rows, heads []uint32) (done, size int) {
+	const block = 128
+	if level < AVX512 {
+		return 0, 0
 	}
-	return packAVX2(out, at, unsafe.Pointer(&ends[0]), unsafe.Sizeof(ends[0]), data, spans)
+	width, left := unsafe.Sizeof(ends[0]), cap(out)-len(out)
+	for done = len(heads) - 1; done > 0; done-- {
+		first, end := rows[heads[done-1]], rows[heads[done]-1]+1
+		if entries := block / int(width); left >= block && int(heads[done])+entries <= cap(ends) &&
+			int(end)+entries < cap(offsets) && int(offsets[end])+block <= cap(data) {
+			return done, packRunsAVX512(out, unsafe.Pointer(&ends[0]), data, unsafe.Pointer(&offsets[0]), width, rows, heads[:done])
+		}
+		left += int(offsets[end] - offsets[first])
+	}
+	return 0, 0
 }
 
 //go:noescape
@@ -63,7 +98,16 @@ func gatherBitsAVX512(out, bitmap []byte, shift uint, rows []uint32) int
 func betweenAVX512(spans []Span, offsets unsafe.Pointer, width uintptr) int
 
 //go:noescape
-func weighAVX512(present []byte, spans []Span) int
+func pick64AVX512(out, table []uint64, rows []uint32) int
 
 //go:noescape
-func packAVX2(out []byte, at int, ends unsafe.Pointer, width uintptr, data []byte, spans []Span) (done, end int)
+func weighAVX512(ends unsafe.Pointer, width uintptr, present []byte, spans []Span) (size, longest, end int)
+
+//go:noescape
+func packShortAVX2(out, data []byte, spans []Span, wide, scattered bool) (done, size int)
+
+//go:noescape
+func runsAVX512(heads, rows []uint32) int
+
+//go:noescape
+func packRunsAVX512(out []byte, ends unsafe.Pointer, data []byte, offsets unsafe.Pointer, width uintptr, rows, heads []uint32) int

@@ -3,8 +3,8 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-// How many rows ahead a cell is prefetched.
-#define AHEAD 48
+// How many bytes ahead a column is prefetched as it is read or written in order.
+#define STREAM 2048
 
 // A register of rows that lie within two registers of the table is one
 // permutation; any other is gathered.
@@ -19,6 +19,8 @@ loop:                                     \
 	load      (R8)(BX*4), Z0              \
 	CMPQ      AX, DX                      \
 	JGT       done                        \
+	PREFETCHT0 STREAM(SI)(AX*size)        \
+	PREFETCHT0 STREAM(DI)(BX*size)        \
 	SUBQ      AX, R9                      \
 	CMPQ      R9, $(2*lanes)              \
 	JAE       sparse                      \
@@ -109,6 +111,7 @@ test:
 #define BETWEEN(load, size, loop, test) \
 	JMP       test                         \
 loop:                                      \
+	PREFETCHT0 STREAM(SI)(BX*size)         \
 	load      (SI)(BX*size), Z0            \
 	load      size(SI)(BX*size), Z1        \
 	VPSUBQ    Z0, Z1, Z1                   \
@@ -142,107 +145,43 @@ wide:
 	BETWEEN(VMOVDQU64, 8, loop8, test8)
 	RET
 
-// func weighAVX512(present []byte, spans []Span) int
-TEXT ·weighAVX512(SB), NOSPLIT, $0-56
-	MOVQ         present_base+0(FP), DI
-	MOVQ         spans_base+24(FP), SI
-	MOVQ         spans_len+32(FP), CX
-	MOVQ         $const_MaxSpan, AX
-	VPBROADCASTQ AX, Z1
-	VPXORQ       Z2, Z2, Z2
+#define PICK(i) \
+	MOVL (4*i)(R8)(BX*4), AX \
+	MOVQ (SI)(AX*8), AX      \
+	MOVQ AX, (8*i)(DI)(BX*8)
+
+// func pick64AVX512(out, table []uint64, rows []uint32) int
+TEXT ·pick64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         out_base+0(FP), DI
+	MOVQ         table_base+24(FP), SI
+	MOVQ         table_len+32(FP), DX
+	MOVQ         rows_base+48(FP), R8
+	MOVQ         rows_len+56(FP), CX
+	VPBROADCASTD DX, Y1
+	ANDQ         $-8, CX
+	XORL         BX, BX
 	JMP          test
 
 loop:
-	VMOVDQU64 (SI), Z0
-	VPTESTMQ  Z0, Z0, K1
-	KMOVB     K1, (DI)
-	VPANDQ    Z0, Z1, Z0
-	VPADDQ    Z0, Z2, Z2
-	ADDQ      $64, SI
-	INCQ      DI
+	VPCMPUD    $2, (R8)(BX*4), Y1, K1 // the length is at most the row
+	KORTESTB   K1, K1
+	JNZ        done
+	PREFETCHT0 STREAM(DI)(BX*8)
+	PICK(0)
+	PICK(1)
+	PICK(2)
+	PICK(3)
+	PICK(4)
+	PICK(5)
+	PICK(6)
+	PICK(7)
+	ADDQ       $8, BX
 
 test:
-	SUBQ          $8, CX
-	JGE           loop
-	VEXTRACTI64X4 $1, Z2, Y0
-	VPADDQ        Y0, Y2, Y2
-	VEXTRACTI128  $1, Y2, X0
-	VPADDQ        X0, X2, X2
-	VPSRLDQ       $8, X2, X0
-	VPADDQ        X0, X2, X2
-	VMOVQ         X2, ret+48(FP)
+	CMPQ BX, CX
+	JLT  loop
+
+done:
+	MOVQ BX, ret+72(FP)
 	VZEROUPPER
 	RET
-
-// func packAVX2(out []byte, at int, ends unsafe.Pointer, width uintptr, data []byte, spans []Span) (done, end int)
-//
-// It stops at a cell that lies too near the end of data to be read in whole
-// registers. Each end is stored as 8 bytes, of which the next may overwrite 4.
-TEXT ·packAVX2(SB), NOSPLIT, $0-112
-	MOVQ out_base+0(FP), DI
-	MOVQ at+24(FP), DX
-	MOVQ ends+32(FP), R8
-	MOVQ width+40(FP), R9
-	MOVQ data_base+48(FP), SI
-	MOVQ data_cap+64(FP), R10
-	MOVQ spans_base+72(FP), R11
-	MOVQ spans_len+80(FP), R12
-	SUBQ $const_overrun, R10
-	LEAQ -AHEAD(R12), R15
-	XORL BX, BX
-
-ahead:
-	CMPQ       BX, R15
-	JGE        test
-	MOVQ       (8*AHEAD)(R11)(BX*8), AX
-	SHRQ       $const_lengthBits, AX
-	PREFETCHT0 (SI)(AX*1)
-
-cell:
-	MOVQ    (R11)(BX*8), CX
-	MOVQ    CX, AX
-	SHRQ    $const_lengthBits, AX
-	ANDL    $const_MaxSpan, CX
-	CMPQ    AX, R10
-	JGT     stop
-	VMOVDQU (SI)(AX*1), X0
-	VMOVDQU X0, (DI)(DX*1)
-	CMPL    CX, $16
-	JA      long
-
-next:
-	ADDQ CX, DX
-	MOVQ DX, (R8)
-	ADDQ R9, R8
-	INCQ BX
-	JMP  ahead
-
-test:
-	CMPQ BX, R12
-	JLT  cell
-
-stop:
-	MOVQ BX, done+96(FP)
-	MOVQ DX, end+104(FP)
-	VZEROUPPER
-	RET
-
-long:
-	LEAQ (AX)(CX*1), R13
-	CMPQ R13, R10
-	JGT  stop
-	LEAQ (DI)(DX*1), R14
-
-block:
-	VMOVDQU 16(SI)(AX*1), Y0
-	VMOVDQU 48(SI)(AX*1), X1
-	VMOVDQU Y0, 16(R14)
-	VMOVDQU X1, 48(R14)
-	ADDQ    $48, AX
-	ADDQ    $48, R14
-	LEAQ    16(AX), CX
-	CMPQ    CX, R13
-	JB      block
-	MOVL    (R11)(BX*8), CX
-	ANDL    $const_MaxSpan, CX
-	JMP     next

@@ -2,12 +2,15 @@
 
 package kernel
 
-func filter32(_, _, _ []uint32) int                      { return 0 }
-func filter64(_, _ []uint64, _ []uint32) int             { return 0 }
-func gatherBits(_, _ []byte, _ uint, _ []uint32) int     { return 0 }
-func between[Offset int32 | int64]([]Span, []Offset) int { return 0 }
-func weigh([]byte, []Span) (size, done int)              { return 0, 0 }
+func filter32(_, _, _ []uint32) int                              { return 0 }
+func filter64(_, _ []uint64, _ []uint32) int                     { return 0 }
+func gatherBits(_, _ []byte, _ uint, _ []uint32) int             { return 0 }
+func between[Offset int32 | int64]([]Span, []Offset) int         { return 0 }
+func pick64(_, _ []uint64, _ []uint32) int                       { return 0 }
+func weigh[Offset int32 | int64](*Packing, []Offset, []byte) int { return 0 }
+func packShort(_, _ []byte, _ []Span, _ int) (done, size int)    { return 0, 0 }
+func runs(_, _ []uint32) (done, found int)                       { return 0, 0 }
 
-func pack[Offset int32 | int64](_ []byte, at int, _ []Offset, _ []byte, _ []Span) (done, end int) {
-	return 0, at
+func packRuns[Offset int32 | int64](_ []byte, _ []Offset, _ []byte, _ []Offset, _, _ []uint32) (done, size int) {
+	return 0, 0
 }

@@ -19,6 +19,11 @@ func FuzzFilter(f *testing.F) {
 		gotNarrow, gotWide := make([]uint32, len(rows)), make([]uint64, len(rows))
 		Filter32(gotNarrow, narrow, rows)
 		Filter64(gotWide, wide, rows)
+		picked := make([]uint64, len(rows)+9)
+		Pick64(picked, wide, append(slices.Clone(rows), slices.Repeat([]uint32{uint32(len(wide))}, 9)...), 5)
+		if !slices.Equal(picked, append(slices.Clone(wantWide), slices.Repeat([]uint64{5}, 9)...)) {
+			t.Errorf("level %d: rows %v picked %v", level, rows, picked)
+		}
 		if !slices.Equal(gotNarrow, wantNarrow) || !slices.Equal(gotWide, wantWide) {
 			t.Errorf("level %d: rows %v gave %v and %v", level, rows, gotNarrow, gotWide)
 		}
@@ -49,6 +54,7 @@ func FuzzGatherBits(f *testing.F) {
 func FuzzPack(f *testing.F) {
 	fuzzLevels(f, func(t *testing.T, data []byte) {
 		checkPack[int32](t, data, ",")
+		checkPack[int32](t, bytes.ReplaceAll(data, []byte("b"), []byte("a,")), "a")
 		checkPack[int64](t, data, "ab")
 	})
 }
@@ -74,13 +80,31 @@ func checkPack[Offset int32 | int64](t *testing.T, data []byte, separator string
 		}
 		wantEnds = append(wantEnds, Offset(len(want)))
 	}
-	present := make([]byte, len(wantPresent))
-	size := Weigh(present, spans)
+	present, ends := make([]byte, len(wantPresent)), make([]Offset, len(spans))
+	packing := Weigh(ends, present, spans)
 	for _, spare := range []int{0, overrun} {
-		out, ends := make([]byte, size, size+spare), make([]Offset, len(spans), len(spans)+spare)
-		Pack(out, ends, slices.Clip(data), spans)
+		out := make([]byte, packing.Size, packing.Size+spare)
+		packing.Pack(out, slices.Grow(slices.Clip(data), spare))
 		if !bytes.Equal(out, want) || !slices.Equal(ends, wantEnds) || !bytes.Equal(present, wantPresent) {
 			t.Errorf("level %d: packed %q, ending at %v, want %q, %v", level, out, ends, want, wantEnds)
 		}
+	}
+	checkPackRuns(t, data, offsets)
+}
+
+func checkPackRuns[Offset int32 | int64](t *testing.T, data []byte, offsets []Offset) {
+	var rows []uint32
+	var want []byte
+	var wantEnds []Offset
+	for row := range len(offsets) - 1 {
+		if cell := data[offsets[row]:offsets[row+1]]; len(cell) != 3 {
+			rows, want = append(rows, uint32(row)), append(want, cell...)
+			wantEnds = append(wantEnds, Offset(len(want)))
+		}
+	}
+	out, ends := make([]byte, len(want)), make([]Offset, len(rows))
+	PackRuns(out, ends, data, offsets, rows, Runs(make([]uint32, len(rows)+1), rows))
+	if !bytes.Equal(out, want) || !slices.Equal(ends, wantEnds) {
+		t.Errorf("level %d: packed runs as %q, ending at %v, want %q, %v", level, out, ends, want, wantEnds)
 	}
 }

@@ -85,7 +85,7 @@ func (b builder) build(v Vector, t arrow.DataType) *array.Data {
 	case storage.ID() == arrow.DICTIONARY:
 		return b.encode(v, t)
 	}
-	return b.text(ToText(b.scratch, v), t)
+	return b.text(v, t)
 }
 
 // retyped returns data, which nothing else refers to, as an array of t, which is laid out alike.

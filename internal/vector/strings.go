@@ -3,6 +3,7 @@ package vector
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -89,30 +90,51 @@ func pickText[Offset int32 | int64](a *mem.Arena, data arrow.ArrayData, rows []u
 	return Text{Data: bufferBytes(data, 2), Spans: spans}
 }
 
-// text returns cells as an array of a string or binary type.
-func (b builder) text(text Text, t arrow.DataType) *array.Data {
-	present := mem.Make[byte](b.scratch, (text.Len()+7)/8)
-	size := kernel.Weigh(present, text.Spans)
-	validity := b.validity(present, text.Len())
+// text returns a forced vector as an array of a string or binary type.
+func (b builder) text(v Vector, t arrow.DataType) *array.Data {
 	switch storageOf(t).ID() {
 	case arrow.STRING, arrow.BINARY:
-		checkOffset[int32](size, t)
-		return newData(t, text.Len(), validity, packed[int32](b, text, size))
+		return packed[int32](b, v, t)
 	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
-		return newData(t, text.Len(), validity, packed[int64](b, text, size))
+		return packed[int64](b, v, t)
 	}
-	return newData(t, text.Len(), validity, b.views(text))
+	text := ToText(b.scratch, v)
+	present := mem.Make[byte](b.scratch, (text.Len()+7)/8)
+	kernel.Weigh(mem.Make[int32](b.scratch, text.Len()), present, text.Spans)
+	return newData(t, text.Len(), b.validity(present, text.Len()), b.views(text))
 }
 
-func packed[Offset int32 | int64](b builder, text Text, size int) [][]byte {
-	// One allocation, since Pack runs past the end of both buffers at once.
-	offsetBytes := (text.Len() + 1) * mem.SizeOf[Offset]()
-	start := (offsetBytes + 8 + 63) &^ 63
-	both := allocate[byte](b, start+size)
-	offsets, data := mem.Cast[Offset](both[:offsetBytes:start]), both[start:]
+func packed[Offset int32 | int64](b builder, v Vector, t arrow.DataType) *array.Data {
+	// Below this many rows to a run, copying cell by cell is faster.
+	const shortestRun = 3
+	if taken, ok := v.(Taken); ok && taken.isFilter() && taken.Len() > 0 {
+		if from, ok := taken.From.(Array); ok && storageOf(from.DataType()).ID() == storageOf(t).ID() {
+			if heads := kernel.Runs(mem.Make[uint32](b.scratch, taken.Len()+1), taken.Rows); len(heads)*shortestRun <= taken.Len() {
+				return packedRuns[Offset](b, from.Data(), taken.Selection, heads, t)
+			}
+		}
+	}
+	text := ToText(b.scratch, v)
+	offsets, present := allocate[Offset](b, text.Len()+1), mem.Make[byte](b.scratch, (text.Len()+7)/8)
 	offsets[0] = 0
-	kernel.Pack(data, offsets[1:], text.Data, text.Spans)
-	return [][]byte{mem.Bytes(offsets), data}
+	cells := kernel.Weigh(offsets[1:], present, text.Spans)
+	checkOffset[Offset](cells.Size, t)
+	data := allocate[byte](b, cells.Size)
+	cells.Pack(data, text.Data)
+	return newData(t, text.Len(), b.validity(present, text.Len()), [][]byte{mem.Bytes(offsets), data})
+}
+
+func packedRuns[Offset int32 | int64](b builder, from arrow.ArrayData, s Selection, heads []uint32, t arrow.DataType) *array.Data {
+	stored, size := bufferOf[Offset](from, 1), 0
+	for run, head := range heads[1:] {
+		size += int(stored[s.Rows[head-1]+1] - stored[s.Rows[heads[run]]])
+	}
+	// The spare capacity of offsets becomes part of data.
+	offsets := slices.Clip(allocate[Offset](b, s.Len()+1))
+	offsets[0] = 0
+	data := allocate[byte](b, size)
+	kernel.PackRuns(data, offsets[1:], bufferBytes(from, 2), stored, s.Rows, heads)
+	return newData(t, s.Len(), b.takeValidity(from, s), [][]byte{mem.Bytes(offsets), data})
 }
 
 func checkOffset[Offset int16 | int32 | int64](size int, t arrow.DataType) {

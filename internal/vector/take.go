@@ -17,7 +17,7 @@ func (b builder) take(data arrow.ArrayData, s Selection) *array.Data {
 	}
 	switch storage := storageOf(t).(type) {
 	case arrow.BinaryDataType:
-		return b.text(ToText(b.scratch, Taken{Array{Array: array.MakeFromData(data)}, s}), t)
+		return b.text(Taken{Array{Array: array.MakeFromData(data)}, s}, t)
 	case *arrow.BooleanType:
 		validity, values := b.takeValidity(data, s), allocate[byte](b, (s.Len()+7)/8)
 		kernel.GatherBits(values, bufferBytes(data, 1), data.Offset(), s.Rows)
@@ -70,8 +70,6 @@ func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte 
 	switch {
 	case width == 4 && s.isFilter():
 		kernel.Filter32(mem.Cast[uint32](out), mem.Cast[uint32](from), s.Rows)
-	case width == 8 && s.isFilter():
-		kernel.Filter64(mem.Cast[uint64](out), mem.Cast[uint64](from), s.Rows)
 	case width == 1:
 		gather(kernel.Gather[uint8], out, from, s)
 	case width == 2:
@@ -79,7 +77,7 @@ func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte 
 	case width == 4:
 		gather(kernel.Gather32, out, from, s)
 	case width == 8:
-		gather(kernel.Gather64, out, from, s)
+		take64(mem.Cast[uint64](out), mem.Cast[uint64](from), s, 0)
 	case width == 16:
 		gather(kernel.Gather[[2]uint64], out, from, s)
 	default:
@@ -92,6 +90,18 @@ func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte 
 		}
 	}
 	return out
+}
+
+func take64(out, table []uint64, s Selection, absent uint64) {
+	const cached = 32 << 10
+	switch {
+	case s.isFilter():
+		kernel.Filter64(out, table, s.Rows)
+	case !s.Padded && len(table) <= cached:
+		kernel.Pick64(out, table, s.Rows, absent)
+	default:
+		kernel.Gather64(out, table, s.Rows, absent)
+	}
 }
 
 func gather[T mem.Plain](with func(out, table []T, rows []uint32, absent T), out, from []byte, s Selection) {

@@ -41,11 +41,7 @@ func ToText(a *mem.Arena, v Vector) Text {
 
 func (t Text) take(a *mem.Arena, s Selection) Text {
 	spans := mem.Make[kernel.Span](a, s.Len())
-	if s.isFilter() {
-		kernel.Filter64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), s.Rows)
-	} else {
-		kernel.Gather64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), s.Rows, uint64(t.Blank))
-	}
+	take64(mem.Cast[uint64](spans), mem.Cast[uint64](t.Spans), s, uint64(t.Blank))
 	return Text{t.Data, spans, t.Blank}
 }
 
