@@ -57,15 +57,10 @@ func describe(n *Node) string {
 	if (n.Name == readName || n.Name == missingName) && n.Op == Call && n.Args[0].Op == Column {
 		return fmt.Sprintf("%q (read as %s) in %s", n.Args[0].Name, n.Type, n.Args[0].table)
 	}
-	switch {
-	case n.Op == Column:
+	if n.Op == Column {
 		return fmt.Sprintf("%q (%s) in %s", n.Name, n.Type, n.table)
-	case n.Type.Kind == Text, n.Type.Kind == Binary:
-		return n.Type.String()
-	case n.Type.Kind == Integer, n.Type.Kind == Duration:
-		return "an " + n.Type.String()
 	}
-	return "a " + n.Type.String()
+	return n.Type.noun()
 }
 
 func constant(at place, t Type, v Values) *Node {

@@ -49,7 +49,7 @@ func EqualKeys(a *mem.Arena, n *Node, v Values) equality.Keys {
 	}
 	if n.Op == Same {
 		if keys.Words != nil {
-			keys.Text = wordBytes(a, keys.Words)
+			keys.Text = evenCells(a, mem.Bytes(keys.Words), 8)
 		}
 		keys = equality.Keys{Text: prefixed(a, keys.Text, v.state, kernel.Empty)}
 	}
@@ -97,12 +97,4 @@ func (v *Values) normalBytes(a *mem.Arena) vector.Text {
 		b.End()
 	}
 	return b.Text
-}
-
-func wordBytes(a *mem.Arena, words []uint64) vector.Text {
-	text := vector.Text{Data: mem.Bytes(words), Spans: mem.Make[kernel.Span](a, len(words))}
-	for row := range words {
-		text.Spans[row] = kernel.NewSpan(8*row, 8)
-	}
-	return text
 }

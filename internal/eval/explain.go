@@ -99,9 +99,11 @@ func (r reader) explain(n *Node, cell []byte, verdict value.Verdict) string {
 	case verdict == value.Inexact && t.Kind == Timestamp:
 		return fmt.Sprintf("%s is a time that clocks in %s skip", subject, r.zone)
 	}
-	wanted := describe(&Node{Type: n.Type.computed()})
+	wanted := n.Type.noun()
 	if n.Type.Kind == Null {
 		wanted = "a number, a date or an interval"
+	} else if n.Type.Kind == Timestamp {
+		wanted = "a date or a timestamp"
 	}
 	switch {
 	case column == nil && r.isCast:
@@ -144,7 +146,7 @@ func (c *Compiler) Warnings() (warnings []string) {
 	for _, s := range c.strays {
 		if s.found {
 			warnings = append(warnings, fmt.Sprintf("%s: %s in column %q is not %s, so it and any cell like it equalled nothing",
-				s.where, s.cell, s.column.Name, describe(&Node{Type: s.as.computed()})))
+				s.where, s.cell, s.column.Name, s.as.noun()))
 		}
 	}
 	return warnings

@@ -39,8 +39,8 @@ func functions() []function {
 		{"contains", 2, 2, onText(Boolean, testPairs(bytes.Contains))},
 		{"regexp_matches", 2, 2, (*builder).regexpMatches},
 		{"date_trunc", 2, 2, (*builder).dateTrunc},
-		{"levenshtein", 2, 2, onText(Integer, levenshtein)},
-		{"jaro_winkler", 2, 2, onText(Double, jaroWinkler)},
+		{"levenshtein", 2, 2, measuring(Integer, levenshtein)},
+		{"jaro_winkler", 2, 2, measuring(Double, jaroWinkler)},
 	}
 }
 
@@ -107,6 +107,16 @@ func onText(result Kind, run routine) func(*builder, string, []*Node) *Node {
 			}
 		}
 		return b.call(name, t, run, never, args...)
+	}
+}
+
+// measuring builds a function whose time grows with the product of the lengths of its texts.
+func measuring(result Kind, run routine) func(*builder, string, []*Node) *Node {
+	return func(b *builder, name string, args []*Node) *Node {
+		for i, n := range args {
+			args[i] = b.call("measurable", Type{Kind: Text}, refuseLong, onCell, b.text(name, n))
+		}
+		return b.call(name, Type{Kind: result}, run, never, args...)
 	}
 }
 

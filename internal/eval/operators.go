@@ -230,7 +230,7 @@ func (b *builder) timeArithmetic(op Op, x, y *Node) *Node {
 // dayCount takes a number that is added to a date for so many days.
 func (b *builder) dayCount(n *Node, other Type) *Node {
 	if other.Kind == Date && n.Type.IsNumber() {
-		return b.days(n)
+		return b.days(b.integer("a date", n))
 	}
 	return n
 }

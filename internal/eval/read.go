@@ -1,7 +1,7 @@
 package eval
 
 import (
-	"math"
+	"bytes"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -29,11 +29,17 @@ type reading struct {
 	text vector.Text
 	out  Values
 	err  error
-	told bool
+	// unfit counts the cells that are no value of the type's family.
+	unfit int
 }
 
 func (r reader) read(f *frame, n *Node, args []Values) (Values, error) {
-	work := reading{reader: r, f: f, n: n, text: args[0].text, out: Values{rows: f.rows, states: ownUnion(f.a, args[0])}}
+	work := r.run(f, n, args[0])
+	return work.out, work.err
+}
+
+func (r reader) run(f *frame, n *Node, cells Values) *reading {
+	work := &reading{reader: r, f: f, n: n, text: cells.text, out: Values{rows: f.rows, states: ownUnion(f.a, cells)}}
 	switch n.Type.Kind {
 	case Integer, Decimal:
 		work.numbers()
@@ -46,18 +52,18 @@ func (r reader) read(f *frame, n *Node, args []Values) (Values, error) {
 	default:
 		work.cast()
 	}
-	return work.out, work.err
+	return work
 }
 
 // refuse deals with a cell that does not read.
 func (r *reading) refuse(row int, verdict value.Verdict) {
+	r.unfit += int(bit(verdict != value.Inexact))
 	switch {
 	case !r.n.Type.lenient && r.err == nil:
 		r.err = r.f.fail(r.n, row, "%s", r.explain(r.n, r.text.At(row), verdict))
-	case r.strays != nil && verdict != value.Inexact && !r.told:
+	case r.strays != nil && verdict != value.Inexact && r.unfit == 1:
 		where, _ := r.f.locate(row)
 		r.strays.note(where, r.text.At(row))
-		r.told = true
 	}
 	r.out.mark(r.f.a, row, unequal)
 }
@@ -72,67 +78,23 @@ func readNumber(cell []byte) (exact.Number, value.Verdict) {
 }
 
 func (r *reading) numbers() {
-	a, out := r.f.a, &r.out
-	scales := mem.Make[uint8](a, out.rows)
-	out.ints = mem.Make[int64](a, out.rows)
-	least, most := readShort(r.text.Data, r.text.Spans, out.ints, scales)
-	if least == most && most != notShort {
-		out.scale = int(most)
-		return
-	}
-	var long []exact.Number // the cells that no int64 holds
-	for row, scale := range scales {
-		if scale == notShort && out.Has(row) {
-			n, verdict := readNumber(r.text.At(row))
-			needed := n.Scale()
-			if verdict != value.OK {
-				r.refuse(row, verdict)
-			} else if scaled, ok := n.Floor(needed); ok && needed <= maxScale {
-				out.ints[row], scales[row] = scaled, uint8(needed)
-			} else {
-				if long == nil {
-					long = mem.Make[exact.Number](a, out.rows)
-				}
-				long[row] = n
-			}
+	m := newMixed(r.f.a, r.out.rows)
+	m.seen = readShort(r.text.Data, r.text.Spans, m.ints, m.scales)
+	for row := 0; ; row++ {
+		next := bytes.IndexByte(m.scales[row:], notShort)
+		if next < 0 {
+			break
 		}
-		if scales[row] != notShort {
-			out.scale = max(out.scale, int(scales[row]))
+		if row += next; !r.out.Has(row) {
+			continue
+		}
+		if n, verdict := readNumber(r.text.At(row)); verdict == value.OK {
+			m.set(r.f.a, row, n)
+		} else {
+			r.refuse(row, verdict)
 		}
 	}
-	if long != nil || !out.level(scales) {
-		out.spread(a, scales, long)
-	}
-}
-
-// level brings ints, which each have a scale of their own, to v's. It stops at one that does not fit.
-func (v *Values) level(scales []uint8) bool {
-	var limits [maxScale + 1]int64
-	for places := range limits {
-		limits[places] = math.MaxInt64 / int64(exact.Pow10[places])
-	}
-	for row, scale := range scales {
-		if places := v.scale - int(scale); scale != notShort {
-			if n := v.ints[row]; max(n, -n) > limits[places] || n == math.MinInt64 && places > 0 {
-				return false
-			}
-			v.ints[row], scales[row] = v.ints[row]*int64(exact.Pow10[places]), uint8(v.scale)
-		}
-	}
-	return true
-}
-
-// spread gives the wide form to ints that each have a scale of their own. The rows that have none are in long.
-func (v *Values) spread(a *mem.Arena, scales []uint8, long []exact.Number) {
-	if long == nil {
-		long = mem.Make[exact.Number](a, v.rows)
-	}
-	for row, scale := range scales {
-		if scale != notShort || !v.Has(row) {
-			long[row] = exact.Scaled(v.ints[row], int(scale))
-		}
-	}
-	*v = numberValues(long, v.states)
+	r.out = m.values(r.f.a, r.out.states)
 }
 
 func (r *reading) moment(cell []byte) (value.Moment, value.Verdict) {

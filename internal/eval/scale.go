@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/mem"
@@ -80,4 +81,69 @@ func (v *Values) narrowed(a *mem.Arena) Values {
 		scale = needed
 	}
 	return *v
+}
+
+// mixed is numbers on their way in, each with a scale of its own. A row whose
+// scale is notShort has 0 in ints, and any value that it has in long.
+type mixed struct {
+	ints   []int64
+	scales []uint8
+	// seen has a bit for each scale, modulo 32.
+	seen uint32
+	long []exact.Number
+}
+
+func newMixed(a *mem.Arena, rows int) mixed {
+	return mixed{ints: mem.Make[int64](a, rows), scales: mem.Make[uint8](a, rows)}
+}
+
+// set gives a value to a row whose scale is notShort.
+func (m *mixed) set(a *mem.Arena, row int, n exact.Number) {
+	if m.long == nil {
+		scale := n.Scale()
+		if scaled, ok := n.Floor(scale); ok && scale <= maxScale {
+			m.ints[row], m.scales[row], m.seen = scaled, uint8(scale), m.seen|1<<scale
+			return
+		}
+		m.long = mem.Zeroed[exact.Number](a, len(m.ints))
+	}
+	m.long[row] = n
+}
+
+func (m *mixed) values(a *mem.Arena, states []state) Values {
+	if m.long == nil {
+		seen := m.seen &^ (1 << (notShort % 32))
+		scale := max(bits.Len32(seen)-1, 0)
+		if seen&(seen-1) == 0 {
+			return intValues(m.ints, scale, states)
+		}
+		if ints, ok := m.level(a, scale); ok {
+			return intValues(ints, scale, states)
+		}
+		m.long = mem.Zeroed[exact.Number](a, len(m.ints))
+	}
+	for row, scale := range m.scales {
+		if scale != notShort {
+			m.long[row] = exact.Scaled(m.ints[row], int(scale))
+		}
+	}
+	return numberValues(m.long, states)
+}
+
+// level returns the ints at one scale, if they all fit it.
+func (m *mixed) level(a *mem.Arena, scale int) ([]int64, bool) {
+	var factors, limits [32]int64
+	for own := range scale + 1 {
+		factors[own] = int64(exact.Pow10[scale-own])
+		limits[own] = math.MaxInt64 / factors[own]
+	}
+	ints, scales := mem.Make[int64](a, len(m.ints))[:len(m.ints)], m.scales[:len(m.ints)]
+	for row, n := range m.ints {
+		own := scales[row] % 32
+		if uint64(n+limits[own]) > uint64(2*limits[own]) {
+			return nil, false
+		}
+		ints[row] = n * factors[own]
+	}
+	return ints, true
 }

@@ -46,8 +46,7 @@ func spellTimes(f *frame, n *Node, v *Values, t Type) (Values, error) {
 		for row := range days {
 			moment, _ := v.moment(row, false)
 			if days[row] = int32(moment.Seconds / secondsPerDay); int64(days[row])*secondsPerDay != moment.Seconds && v.Has(row) {
-				t.Kind = Timestamp
-				return spellTimes(f, n, v, t)
+				return Values{}, f.fail(n, row, "%s seconds from 1970 is not a date: cast it as timestamp", v.number(row))
 			}
 		}
 		stored := arrow.FixedWidthTypes.Date32

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"encoding/binary"
-	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -46,22 +45,15 @@ func store(a *mem.Arena, t Type, v *Values) vector.Vector {
 	case v.form == spans:
 		return v.text
 	}
-	text, size := vector.Text{Data: mem.Bytes(v.numbers), Spans: mem.Make[kernel.Span](a, v.rows)}, wideLength
+	data, size := mem.Bytes(v.numbers), wideLength
 	if v.form != wide {
 		words := v.ints
 		if v.form == floating {
 			words = mem.Cast[int64](v.floats)
 		}
-		text.Data, size = mem.Make[byte](a, v.rows*narrowLength), narrowLength
-		for row, word := range words {
-			cell := (*[narrowLength]byte)(text.Data[row*narrowLength:])
-			binary.LittleEndian.PutUint64(cell[:], uint64(word))
-			cell[8] = byte(v.scale)
-		}
+		data, size = withScale(a, words, v.scale), narrowLength
 	}
-	for row := range text.Spans {
-		text.Spans[row] = kernel.NewSpan(row*size, size)
-	}
+	text := evenCells(a, data, size)
 	for row, s := range v.states {
 		if s == missing {
 			text.Spans[row] = kernel.Missing
@@ -70,6 +62,25 @@ func store(a *mem.Arena, t Type, v *Values) vector.Vector {
 		}
 	}
 	return text
+}
+
+func withScale(a *mem.Arena, words []int64, scale int) []byte {
+	data := mem.Make[byte](a, len(words)*narrowLength)
+	for row, word := range words {
+		cell := (*[narrowLength]byte)(data[row*narrowLength : (row+1)*narrowLength])
+		binary.LittleEndian.PutUint64(cell[:], uint64(word))
+		cell[8] = byte(scale)
+	}
+	return data
+}
+
+// evenCells cuts data into cells of one size.
+func evenCells(a *mem.Arena, data []byte, size int) vector.Text {
+	cells := mem.Make[kernel.Span](a, len(data)/size)
+	for row := range cells {
+		cells[row] = kernel.NewSpan(row*size, size)
+	}
+	return vector.Text{Data: data, Spans: cells}
 }
 
 // prefixed puts a byte before each cell that is present, leaves those that are unequal empty, and gives the missing ones absent.
@@ -115,33 +126,35 @@ func load(a *mem.Arena, t Type, stored vector.Vector) Values {
 }
 
 func loadNumbers(a *mem.Arena, t Type, text vector.Text) Values {
-	v, scales := intValues(mem.Make[int64](a, text.Len()), 0, nil), mem.Make[uint8](a, text.Len())
-	least, most := uint8(math.MaxUint8), uint8(0)
-	var long []exact.Number
-	for row, span := range text.Spans {
-		if span.Len() == narrowLength {
-			cell := (*[narrowLength]byte)(text.Data[span.Offset():])
-			v.ints[row], scales[row] = int64(binary.LittleEndian.Uint64(cell[:])), cell[8]
-			least, most = min(least, cell[8]), max(most, cell[8])
-			continue
-		}
-		switch v.ints[row], scales[row] = 0, notShort; {
-		case span == kernel.Missing:
+	m, v := newMixed(a, text.Len()), Values{rows: text.Len()}
+	for row := m.takeNarrow(text, 0); row < v.rows; row = m.takeNarrow(text, row+1) {
+		switch m.ints[row], m.scales[row] = 0, notShort; {
+		case text.IsMissing(row):
 			v.mark(a, row, missing)
-		case span.Len() == unequalLength:
+		case text.Spans[row].Len() == unequalLength:
 			v.mark(a, row, unequal)
 		default:
-			if long == nil {
-				long = mem.Make[exact.Number](a, v.rows)
+			if m.long == nil {
+				m.long = mem.Zeroed[exact.Number](a, v.rows)
 			}
-			copy(mem.Bytes(long[row:row+1]), text.At(row))
+			*(*[wideLength]byte)(mem.Bytes(m.long[row : row+1])) = [wideLength]byte(text.At(row))
 		}
 	}
 	if t.Kind == Double {
-		return floatValues(mem.Cast[float64](v.ints), v.states)
+		return floatValues(mem.Cast[float64](m.ints), v.states)
 	}
-	if v.scale = int(most); long != nil || least < most && !v.level(scales) {
-		v.spread(a, scales, long)
+	return m.values(a, v.states)
+}
+
+// takeNarrow reads stored rows from the given one on, and returns the first that is not narrow.
+func (m *mixed) takeNarrow(text vector.Text, row int) int {
+	ints, scales, seen := m.ints[:len(text.Spans)], m.scales[:len(text.Spans)], m.seen
+	for ; row < len(text.Spans) && text.Spans[row].Len() == narrowLength; row++ {
+		at := text.Spans[row].Offset()
+		cell := (*[narrowLength]byte)(text.Data[at : at+narrowLength])
+		ints[row], scales[row] = int64(binary.LittleEndian.Uint64(cell[:])), cell[8]
+		seen |= 1 << (cell[8] % 32)
 	}
-	return v
+	m.seen = seen
+	return row
 }

@@ -130,6 +130,18 @@ func testPairs(test func(x, y []byte) bool) routine {
 	}
 }
 
+// MaxMeasured is the length in bytes of the longest text that levenshtein and jaro_winkler take.
+const MaxMeasured = 16 << 10
+
+func refuseLong(f *frame, n *Node, args []Values) (Values, error) {
+	for row, span := range args[0].text.Spans {
+		if span.Len() > MaxMeasured {
+			return Values{}, f.fail(n, row, "a text of %d bytes is too long to measure; the limit is %d: shorten it with substr", span.Len(), MaxMeasured)
+		}
+	}
+	return args[0], nil
+}
+
 // steadier returns the operands of a symmetric function with the left side's first. Pairs come by left row, so it changes least.
 func steadier(n *Node, args []Values) (x, y vector.Text) {
 	if n.Args[0].Sides == RightOnly {

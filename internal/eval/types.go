@@ -129,6 +129,17 @@ func (t Type) String() string {
 	}[t.Kind]
 }
 
+// noun names a value of t in a sentence.
+func (t Type) noun() string {
+	switch t = t.computed(); {
+	case t.isBytes():
+		return t.String()
+	case t.Kind == Integer, t.Kind == Duration:
+		return "an " + t.String()
+	}
+	return "a " + t.String()
+}
+
 // flagName returns what --type calls t.
 func (t Type) flagName() string {
 	switch t.Kind {

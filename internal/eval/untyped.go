@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
+	"github.com/tenon/tenon/internal/vector"
 )
 
 // SampleSize is how many cells decide what an untyped column holds.
@@ -87,8 +89,18 @@ func (b *builder) holds(cells []string) Type {
 	return Type{Kind: Timestamp, Zoned: instants > dates+clocks || instants > 0 && b.Options.Zone != nil}
 }
 
+// isWords reports whether n is a quoted literal that cannot be a number or a time.
+func isWords(n *Node) bool {
+	return n.Op == Constant && n.Type.Kind == Text && n.Value.Has(0) && !bytes.ContainsAny(n.Value.text.At(0), "0123456789")
+}
+
 // quantities reads two operands of an ordering or of arithmetic. Text with no cells to go by follows the other operand.
 func (b *builder) quantities(x, y *Node, alike bool) (*Node, *Node) {
+	if alike && x.Type.origin == untyped && isWords(y) {
+		b.unordered(x)
+	} else if alike && y.Type.origin == untyped && isWords(x) {
+		b.unordered(y)
+	}
 	if x.Type.isUntyped() && x.Op != Column {
 		y = b.quantity(y, Type{})
 	}
@@ -112,7 +124,7 @@ func (b *builder) quantity(n *Node, like Type) *Node {
 	case like.Kind == Boolean:
 		return b.read(n, booleanType)
 	case like.Kind == Text && like.origin == typed:
-		return b.mistyped([]*Node{n}, "%s has no type, and is ordered as text only on request%s", describe(n), remedyFor(n, "text"))
+		return b.unordered(n)
 	case n.Op == Constant && like.Kind == Double:
 		return b.read(n, like)
 	case n.Op != Constant && b.Sample == nil:
@@ -125,6 +137,10 @@ func (b *builder) quantity(n *Node, like Type) *Node {
 		return b.read(n, like.computed())
 	}
 	return b.read(n, Type{Kind: Decimal})
+}
+
+func (b *builder) unordered(n *Node) *Node {
+	return b.mistyped([]*Node{n}, "%s has no type, and is ordered as text only on request%s", describe(n), remedyFor(n, "text"))
 }
 
 // read reads text as t. A cell that does not fit is an error.
@@ -171,9 +187,27 @@ func (b *builder) readLeniently(n *Node, other Type) *Node {
 	}
 	r := reader{zone: b.Options.Zone}
 	if n.Op == Column && b.Sample != nil {
+		b.requireReadable(r, n, t)
 		r.strays = b.straysOf(n, t)
 	}
 	return b.readWith(r, n, t)
+}
+
+// requireReadable refuses a column that is small enough to be seen whole, if none of its cells reads as t.
+func (b *builder) requireReadable(r reader, column *Node, t Type) {
+	cells := b.sample(column)
+	if len(cells) == 0 || len(cells) == SampleSize || b.branches > 0 {
+		return
+	}
+	text := vector.NewTextBuilder(b.a, len(cells))
+	for _, cell := range cells {
+		text.Add([]byte(cell))
+	}
+	work := r.run(&frame{a: b.a, rows: len(cells)}, &Node{Type: t}, textValues(b.a, text.Text))
+	if work.unfit == len(cells) {
+		b.mistyped([]*Node{column}, "no cell of %s is %s, starting with %.80q: give both operands one type, with --type or cast",
+			describe(column), t.noun(), cells[0])
+	}
 }
 
 // straysOf returns the record of a column's cells that do not read as t.

@@ -37,13 +37,13 @@ var grammar = map[string]struct {
 	"span": {flat: []string{"interval '1h'", "interval '24h'", "interval '1ms'", "interval '0s'"}},
 	"test": {
 		flat: []string{
-			"{number} {op} {k}", "@.b", "{number} is null", "{text} is not null", "@.i in (1, 2, 3)", "@.u not in (1, 2.5, null)", "@.t = 1",
+			"{number} {op} {k}", "@.b", "{number} is null", "{text} is not null", "@.i in (1, 2, 3)", "@.u not in (1, 2.5, null)", "@.m = 1",
 			"{text} like 'a%'", "{text} not like '_b%'", "{text} in ('a', 'é')", "@.s {op} 'b'", "{time} {op} date '1970-01-01'", "{plain} {op} {k}",
 		},
 	},
 	"pair": {flat: []string{
 		"{x number} {op} {y number}", "{x number} {op} {y number}", "{x plain} {op} {y plain}", "{x plain} {<} {y plain}", "{x number} {=} {y number}",
-		"x.i {<} y.i", "x.j {<} y.j", "x.u {<} y.u", "x.i = y.j", "{x text} {=} {y text}", "x.s {<} y.s", "x.t {=} y.i", "x.b {op} y.b",
+		"x.i {<} y.i", "x.j {<} y.j", "x.u {<} y.u", "x.i = y.j", "{x text} {=} {y text}", "x.s {<} y.s", "x.m {=} y.i", "x.b {op} y.b",
 		"{x time} {op} {y time}", "x.ut {op} y.ts", "x.ut {<} y.ut", "abs({x time} - {y time}) {<} {span}",
 		"{x number} between {y number} and {y number}", "x.i not between y.i and y.j", "x.i < y.j + 2 and y.i <= x.j",
 		"abs({x number} - {y number}) {<} {k}", "abs({x summand} - ({y summand})) {<} {k}", "{x number} - {y number} {op} {k}", "{x number} + {y number} {op} {k}",

@@ -70,6 +70,7 @@ func randomColumns(r *rand.Rand) []column {
 		{table.TextField("v", table.Inferred), either(tenths, among("0.30000000000000004", "9223372036854775807", "9223372036854775808", "9007199254740993", "1e-20", "-123.45678901234567"))},
 		{typedField("s", arrow.BinaryTypes.String), words},
 		{table.TextField("t", table.Inferred), words},
+		{table.TextField("m", table.Inferred), among("1", "2.0", "2.5", "03", "NA")},
 		{typedField("b", arrow.FixedWidthTypes.Boolean), among("true", "false")},
 		{typedField("day", arrow.FixedWidthTypes.Date32), times(0, time.DateOnly)},
 		{typedField("ts", &arrow.TimestampType{Unit: unit}), either(times(time.Hour, stamp), times(unit.Multiplier(), stamp))},
@@ -83,11 +84,15 @@ func RandomTable(r *rand.Rand, name string, rows int) Table {
 	for _, c := range randomColumns(r) {
 		t.Schema.Fields = append(t.Schema.Fields, c.field)
 		gaps := pick(r, 0, 0, 0, 10, 10, 10, 30, 100)
-		for row := range t.Cells {
+		for row, first := 0, true; row < rows; row++ {
 			cell := c.cell()
+			for first && cell == "NA" { // a column in which nothing reads is refused
+				cell = c.cell()
+			}
 			if r.IntN(100) < gaps {
 				cell = ""
 			}
+			first = first && cell == ""
 			t.Cells[row] = append(t.Cells[row], cell)
 		}
 	}

@@ -12,14 +12,14 @@ import (
 // Negate returns -n.
 func (n Number) Negate() Number {
 	if n != (Number{}) {
-		n[3] ^= 1 << 63
+		n[3] ^= signBit
 	}
 	return n
 }
 
 // Abs returns the size of n.
 func (n Number) Abs() Number {
-	n[3] &^= 1 << 63
+	n[3] &^= signBit
 	return n
 }
 
@@ -39,6 +39,11 @@ func (n Number) Compare(other Number) int {
 	if sign != other.Sign() || sign == 0 {
 		return cmp.Compare(sign, other.Sign())
 	}
+	if x, y, _, ok := alignWords(&n, &other); ok {
+		_, below := x.subtract(y)
+		_, above := y.subtract(x)
+		return sign * (int(above) - int(below))
+	}
 	p, q := n.parts(), other.parts()
 	if higher := cmp.Compare(p.exponent, q.exponent); !align(&p, &q) {
 		return sign * higher
@@ -48,6 +53,9 @@ func (n Number) Compare(other Number) int {
 
 // Add returns n + other.
 func (n Number) Add(other Number) (Number, bool) {
+	if x, y, exponent, ok := alignWords(&n, &other); ok {
+		return addPairs(x, y, exponent, n[3]&signBit, other[3]&signBit), true
+	}
 	if sum, ok := add(n.parts(), other.parts()); ok {
 		return sum, true
 	}
@@ -56,6 +64,9 @@ func (n Number) Add(other Number) (Number, bool) {
 
 func add(p, q parts) (Number, bool) {
 	switch {
+	case p.isZero():
+		p = q
+	case q.isZero():
 	case !align(&p, &q):
 		return Number{}, false
 	case p.negative == q.negative:

@@ -104,11 +104,15 @@ func (m *magnitude) digits() (count int) {
 	for ; !rest.isWord(); count += wordDigits {
 		rest.divide(Pow10[wordDigits])
 	}
-	guess := bits.Len64(rest[0]) * 1233 >> 12 // log10(2) is about 1233/4096
-	if rest[0] >= Pow10[guess] {
+	return count + digitsOfWord(rest[0])
+}
+
+func digitsOfWord(word uint64) int {
+	guess := bits.Len64(word) * 1233 >> 12 // log10(2) is about 1233/4096
+	if word >= Pow10[guess] {
 		guess++
 	}
-	return count + guess
+	return guess
 }
 
 func (m *magnitude) appendDigits(dst []byte) []byte {

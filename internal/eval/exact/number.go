@@ -30,16 +30,23 @@ type parts struct {
 	negative bool
 }
 
-const topBits = 48
+const (
+	topBits = 48
+	signBit = 1 << 63
+)
+
+func (n *Number) exponent() int { return int(int64(n[3]<<1) >> (topBits + 1)) }
+
+func topWord(exponent int, sign uint64) uint64 { return uint64(exponent)<<(topBits+1)>>1 | sign }
 
 func (n Number) parts() parts {
-	return parts{magnitude{n[0], n[1], n[2], n[3] & (1<<topBits - 1)}, int(int64(n[3]<<1) >> (topBits + 1)), int64(n[3]) < 0}
+	return parts{magnitude{n[0], n[1], n[2], n[3] & (1<<topBits - 1)}, n.exponent(), int64(n[3]) < 0}
 }
 
 func (p parts) pack() Number {
-	top := p.magnitude[3] | uint64(p.exponent)<<(topBits+1)>>1
+	top := p.magnitude[3] | topWord(p.exponent, 0)
 	if p.negative {
-		top |= 1 << 63
+		top |= signBit
 	}
 	return Number{p.magnitude[0], p.magnitude[1], p.magnitude[2], top}
 }
@@ -76,7 +83,7 @@ func Scaled(n int64, scale int) Number {
 		return Number{}
 	}
 	sign := uint64(n >> 63)
-	return parts{magnitude{uint64(n) ^ sign - sign}, -scale, n < 0}.pack()
+	return Number{uint64(n) ^ sign - sign, 0, 0, topWord(-scale, sign&signBit)}
 }
 
 // FromWords returns a two's complement integer, low word first, times 10^-scale.
@@ -125,7 +132,7 @@ func (n Number) Scale() int { return max(0, -n.Normal().parts().exponent) }
 
 // Sign returns -1, 0 or 1.
 func (n Number) Sign() int {
-	if n == (Number{}) {
+	if n[0]|n[1]|n[2]|n[3] == 0 {
 		return 0
 	}
 	return int(int64(n[3])>>63) | 1
@@ -157,14 +164,16 @@ func (n Number) Floor(scale int) (floor int64, equal bool) {
 // Key returns a word that never falls as n grows. It tells apart numbers that differ in their first 15 digits.
 func (n Number) Key() int64 {
 	const kept = 15
-	p := n.parts()
-	digits := p.digits()
-	if digits > kept {
-		p.shiftDown(digits - kept)
-	} else {
-		p.shiftUp(kept - digits)
+	first, exponent := n[0], n.exponent()
+	if n[1]|n[2]|n[3]<<(64-topBits) != 0 {
+		p := n.parts()
+		dropped := p.digits() - kept
+		p.shiftDown(dropped)
+		first, exponent = p.magnitude[0], exponent+dropped
 	}
-	return int64(n.Sign()) * (int64(p.exponent+digits+MaxExponent)*1e15 + int64(p.magnitude[0]))
+	digits := digitsOfWord(first)
+	first = first * Pow10[max(kept-digits, 0)] / Pow10[max(digits-kept, 0)]
+	return int64(n.Sign()) * (int64(exponent+digits+MaxExponent)*1e15 + int64(first))
 }
 
 // Float returns the nearest double, which may be infinite.
