@@ -1,0 +1,126 @@
+package geo
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
+)
+
+// The names of the columns that make rows into features.
+const (
+	GeometryName = "geometry"
+	IDName       = "id"
+)
+
+const (
+	extensionKey     = "ARROW:extension:name"
+	extensionDataKey = "ARROW:extension:metadata"
+	wkbExtension     = "geoarrow.wkb"
+	wktExtension     = "geoarrow.wkt"
+)
+
+// A Space says how to read a column's coordinates.
+type Space struct {
+	CRS CRS
+	// Edges is empty for straight lines, or names the curve between two points, such as "spherical".
+	Edges string
+}
+
+// geoArrow is the metadata of GeoArrow's types.
+type geoArrow struct {
+	CRS     json.RawMessage `json:"crs,omitempty"`
+	CRSType string          `json:"crs_type,omitempty"`
+	Edges   string          `json:"edges,omitempty"`
+}
+
+// Field returns a geometry column.
+func Field(space Space) table.Field {
+	return In(space, table.Field{Field: arrow.Field{Name: GeometryName, Type: arrow.BinaryTypes.Binary, Nullable: true}})
+}
+
+// In returns a column of WKB, or of text, as one whose coordinates are in space. Only WKB gets the role of geometry.
+func In(space Space, field table.Field) table.Field {
+	name := wktExtension
+	if value.Family(field.Type) == value.Binary {
+		name, field.Role = wkbExtension, table.Geometry
+	}
+	described := geoArrow{CRS: space.CRS.JSON(), Edges: space.Edges}
+	if space.CRS.form == codeForm {
+		described.CRSType = "authority_code"
+	}
+	data, _ := json.Marshal(described) // its parts are valid JSON
+	field.Metadata = WithMetadata(WithMetadata(field.Metadata, extensionKey, name), extensionDataKey, string(data))
+	return field
+}
+
+// SpaceOf returns what a column says about its coordinates, which may be nothing.
+func SpaceOf(field table.Field) Space {
+	var described geoArrow
+	name, data := extensionOf(field.Field)
+	if !strings.HasPrefix(name, "geoarrow.") || json.Unmarshal([]byte(data), &described) != nil {
+		return Space{}
+	}
+	return Space{CRS: CRSFromJSON(described.CRS), Edges: described.Edges}
+}
+
+func extensionOf(field arrow.Field) (name, data string) {
+	if extension, ok := field.Type.(arrow.ExtensionType); ok {
+		return extension.ExtensionName(), extension.Serialize()
+	}
+	name, _ = field.Metadata.GetValue(extensionKey)
+	data, _ = field.Metadata.GetValue(extensionDataKey)
+	return name, data
+}
+
+// WithMetadata returns a copy of metadata in which key has that value, or is absent if the value is empty.
+func WithMetadata(metadata arrow.Metadata, key, text string) arrow.Metadata {
+	keys, values := slices.Clone(metadata.Keys()), slices.Clone(metadata.Values())
+	if at := metadata.FindKey(key); at >= 0 {
+		keys, values = slices.Delete(keys, at, at+1), slices.Delete(values, at, at+1)
+	}
+	if text != "" {
+		keys, values = append(keys, key), append(values, text)
+	}
+	return arrow.NewMetadata(keys, values)
+}
+
+// Features returns the columns of a layer: its ids unless id is nil, its attributes, and its geometry.
+// An attribute keeps the name id, since people know it by that, and gives up the name geometry.
+func Features(id *table.Field, attributes []table.Field, space Space) []table.Field {
+	fields := append([]table.Field{Field(space)}, attributes...)
+	if id != nil {
+		fields = append(fields, *id)
+		fields[len(fields)-1].Name, fields[len(fields)-1].Role = IDName, table.FeatureID
+	}
+	for i, name := range table.UniqueNames(table.Schema{Fields: fields}.Names()) {
+		fields[i].Name = name
+	}
+	end := 1 + len(attributes)
+	return slices.Concat(fields[end:], fields[1:end], fields[:1])
+}
+
+// Primary returns the column that feature output takes its geometry from, or -1:
+// the first with that role, or else one of text or bytes that is called geometry.
+func Primary(fields []table.Field) int {
+	if at := slices.IndexFunc(fields, func(f table.Field) bool { return f.Role == table.Geometry }); at >= 0 {
+		return at
+	}
+	return slices.IndexFunc(fields, func(f table.Field) bool {
+		family := value.Family(f.Type)
+		name, _ := extensionOf(f.Field)
+		return name == wktExtension || name == "" && strings.EqualFold(f.Name, GeometryName) && (family == value.Text || family == value.Binary)
+	})
+}
+
+// Decode reads a cell of a column of type t: WKB if that is binary, and otherwise what DecodeText takes.
+func (s *Shape) Decode(cell []byte, t arrow.DataType) error {
+	if value.Family(t) == value.Binary {
+		return s.DecodeWKB(cell)
+	}
+	return s.DecodeText(cell)
+}
