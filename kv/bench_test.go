@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"runtime"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon/kv"
 )
@@ -24,7 +27,7 @@ func all[K comparable](rows []row[K]) iter.Seq2[K, int] {
 	}
 }
 
-// BenchmarkJoin times Join beside the map join that one would write by hand,
+// BenchmarkJoin times Join by turns with the map join that one would write by hand,
 // which reads slices directly. Nine in ten of the million left rows match.
 func BenchmarkJoin(b *testing.B) {
 	for _, shape := range []struct{ keys, copies int }{{10_000, 1}, {1_000_000, 1}, {100_000, 10}} {
@@ -47,20 +50,30 @@ func compare[K comparable](b *testing.B, keys, copies int, key func(int) K) {
 	for _, i := range random.Perm(keys * copies) {
 		right = append(right, row[K]{key(i % keys), i})
 	}
-	want := sumByHand(left, right)
-	for _, c := range []struct {
-		name string
-		sum  func(left, right []row[K]) int
-	}{{"map", sumByHand[K]}, {"kv", sumByJoin[K]}} {
-		b.Run(c.name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				if got := c.sum(left, right); got != want {
-					b.Fatalf("sum is %d, want %d", got, want)
-				}
-			}
-		})
+	var byHand, byJoin []time.Duration
+	for b.Loop() {
+		var want, got int
+		byHand = append(byHand, timed(func() { want = sumByHand(left, right) }))
+		byJoin = append(byJoin, timed(func() { got = sumByJoin(left, right) }))
+		if got != want {
+			b.Fatalf("the sum is %d, want %d", got, want)
+		}
 	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(medianMillis(byHand), "map-ms")
+	b.ReportMetric(medianMillis(byJoin), "kv-ms")
+}
+
+func timed(work func()) time.Duration {
+	runtime.GC()
+	start := time.Now()
+	work()
+	return time.Since(start)
+}
+
+func medianMillis(times []time.Duration) float64 {
+	slices.Sort(times)
+	return 1000 * times[len(times)/2].Seconds()
 }
 
 func sumByHand[K comparable](left, right []row[K]) (sum int) {

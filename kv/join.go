@@ -76,23 +76,18 @@ func CoGroup[K comparable, L, R any](left iter.Seq2[K, L], right iter.Seq2[K, R]
 	return func(yield func(K, Pair[[]L, []R]) bool) {
 		var (
 			numbers pairing.Keys[K]
-			keys    []K
 			lefts   pairing.Lists[L]
 			rights  pairing.Lists[R]
 		)
-		numberOf := func(key K) int {
-			number, isNew := numbers.Add(key)
-			if isNew {
-				keys = pairing.Push(keys, key)
-			}
-			return number
-		}
 		for key, l := range left {
-			lefts.Append(numberOf(key), l)
+			number, _ := numbers.Add(key)
+			lefts.Append(number, l)
 		}
 		for key, r := range right {
-			rights.Append(numberOf(key), r)
+			number, _ := numbers.Add(key)
+			rights.Append(number, r)
 		}
+		keys := numbers.All()
 		lefts.Seal(len(keys))
 		rights.Seal(len(keys))
 		for number, key := range keys {

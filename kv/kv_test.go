@@ -132,6 +132,9 @@ func TestAgreesWithNestedLoops(t *testing.T) {
 	t.Run("int", func(t *testing.T) { agreesWithNestedLoops(t, func(i int) int { return i << 20 }) })
 	t.Run("int64", func(t *testing.T) { agreesWithNestedLoops(t, func(i int) int64 { return -int64(i) }) })
 	t.Run("uint64", func(t *testing.T) { agreesWithNestedLoops(t, func(i int) uint64 { return uint64(i) << 50 }) })
+	t.Run("string", func(t *testing.T) {
+		agreesWithNestedLoops(t, func(i int) string { return fmt.Sprintf("%*d", i%20, i/20) })
+	})
 	t.Run("struct", func(t *testing.T) {
 		agreesWithNestedLoops(t, func(i int) composite { return composite{fmt.Sprint(i % 7), i / 7} })
 	})

@@ -21,7 +21,7 @@ func SubtractByKey[K comparable, L, R any](left iter.Seq2[K, L], right iter.Seq2
 func Intersection[T comparable](left, right iter.Seq[T]) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		wanted := distinct(right)
-		given := make([]bool, wanted.Len())
+		given := make([]bool, len(wanted.All()))
 		left(func(value T) bool {
 			number := wanted.Find(value)
 			if number < 0 || given[number] {

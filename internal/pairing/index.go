@@ -16,7 +16,7 @@ type Index[K comparable, V any] struct {
 func NewIndex[K comparable, V any](rows iter.Seq2[K, V]) *Index[K, V] {
 	x := new(Index[K, V])
 	rows(x.add)
-	x.values.Seal(x.keys.Len())
+	x.values.Seal(len(x.keys.All()))
 	return x
 }
 
@@ -27,8 +27,8 @@ func NewOuterIndex[K comparable, V any](rows iter.Seq2[K, V]) *Index[K, V] {
 		x.rowKeys = Push(x.rowKeys, key)
 		return x.add(key, value)
 	})
-	x.values.Seal(x.keys.Len())
-	x.matched = make([]bool, x.keys.Len())
+	x.values.Seal(len(x.keys.All()))
+	x.matched = make([]bool, len(x.keys.All()))
 	return x
 }
 
@@ -40,7 +40,7 @@ func (x *Index[K, V]) add(key K, value V) bool {
 
 // Match gives the values of a key, in their order.
 func (x *Index[K, V]) Match(key K) []V {
-	number, _, _ := x.keys.search(key)
+	number := x.keys.Find(key)
 	if number >= 0 && x.matched != nil {
 		x.matched[number] = true
 	}

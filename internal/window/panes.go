@@ -26,7 +26,7 @@ type Panes[K comparable] interface {
 // NewPanes has no window open.
 func NewPanes[K comparable](s Scheme) Panes[K] {
 	if s.PerKey() {
-		return &sessions[K]{gap: s.size, byBucket: map[bucket[K]]Pane{}}
+		return &sessions[K]{gap: s.size, buckets: map[int64]*bucket[K]{}}
 	}
 	return &grid[K]{scheme: s, byStart: map[int64]Pane{}}
 }

@@ -3,6 +3,8 @@ package window
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tenon/tenon/internal/pairing"
 )
 
 // sessions merges each key's rows without searching or moving any:
@@ -13,44 +15,57 @@ import (
 //  3. If the key's next bucket then has a row within the gap, the session goes on there.
 //     Otherwise it has ended.
 type sessions[K comparable] struct {
-	gap      int64
-	runs     table[run[K]]
-	byBucket map[bucket[K]]Pane
+	gap     int64
+	runs    table[run[K]]
+	buckets map[int64]*bucket[K] // by start
 	// due has the panes that step 2 has not reached. A time in it is too early if rows came since.
 	due queue
 
-	ended []run[K] // sessions that end together and are yet to be given, the last to start first
+	ended []ending // sessions that end together and are yet to be given, the last to start first
 	panes []Pane
 }
 
+// A bucket has a pane for each of its keys. It is dropped whole, so no key is ever deleted.
 type bucket[K comparable] struct {
-	key   K
-	start int64
+	start     int64
+	keys      pairing.Keys[K]
+	panes     []Pane // by key number
+	unsettled int
 }
 
 // A run is the rows of a pane.
 type run[K comparable] struct {
-	bucket[K]
+	bucket *bucket[K]
+	key    K
 	// first is the time of the first row, and after step 3 that of the session's first.
 	first, last int64
 	// previous is the session's pane before this one.
-	pane, previous Pane
+	previous Pane
+}
+
+// An ending is a session and its last pane.
+type ending struct {
+	Span
+	pane Pane
 }
 
 const noPane Pane = -1
 
 func (s *sessions[K]) Place(t int64, key K) Pane {
-	b := bucket[K]{key, t - floorMod(t, s.gap)}
-	if pane, found := s.byBucket[b]; found {
-		r := &s.runs.of[pane]
+	start := t - floorMod(t, s.gap)
+	b := s.buckets[start]
+	if b == nil {
+		b = &bucket[K]{start: start}
+		s.buckets[start] = b
+	}
+	if number, isNew := b.keys.Add(key); !isNew {
+		r := &s.runs.of[b.panes[number]]
 		r.first, r.last = min(r.first, t), max(r.last, t)
-		return pane
+		return b.panes[number]
 	}
-	pane := s.runs.add(run[K]{bucket: b, first: t, last: t, previous: noPane})
-	s.runs.of[pane].pane = pane
-	if sameKey := b.key; key == sameKey { // A map could neither find nor delete NaN.
-		s.byBucket[b] = pane
-	}
+	pane := s.runs.add(run[K]{b, key, t, t, noPane})
+	b.panes = append(b.panes, pane)
+	b.unsettled++
 	s.due.push(queued{t + s.gap, pane})
 	return pane
 }
@@ -63,12 +78,12 @@ func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
 		for end := s.due[0].time; len(s.due) > 0 && s.due[0].time == end; {
 			s.settle(s.due.pop())
 		}
-		slices.SortFunc(s.ended, func(a, b run[K]) int { return cmp.Compare(b.first, a.first) })
+		slices.SortFunc(s.ended, func(a, b ending) int { return cmp.Compare(b.Start, a.Start) })
 	}
 	n := len(s.ended)
-	span := Span{s.ended[n-1].first, s.ended[n-1].last + s.gap}
+	span := s.ended[n-1].Span
 	s.panes = s.panes[:0]
-	for ; n > 0 && s.ended[n-1].first == span.Start; n-- {
+	for ; n > 0 && s.ended[n-1].Span == span; n-- {
 		for pane := s.ended[n-1].pane; pane != noPane; {
 			previous := s.runs.of[pane].previous
 			s.panes = append(s.panes, pane)
@@ -88,11 +103,23 @@ func (s *sessions[K]) settle(item queued) {
 		s.due.push(queued{end, item.pane})
 		return
 	}
-	delete(s.byBucket, r.bucket)
-	if pane, found := s.byBucket[bucket[K]{r.key, r.start + s.gap}]; found && s.runs.of[pane].first < end {
-		next := &s.runs.of[pane]
-		next.first, next.previous = r.first, item.pane
-		return
+	if r.bucket.unsettled--; r.bucket.unsettled == 0 {
+		delete(s.buckets, r.bucket.start)
 	}
-	s.ended = append(s.ended, *r)
+	next := s.runOf(r.key, r.bucket.start+s.gap)
+	r.bucket = nil // A long session must not keep other keys alive.
+	if next != nil && next.first < end {
+		next.first, next.previous = r.first, item.pane
+	} else {
+		s.ended = append(s.ended, ending{Span{r.first, end}, item.pane})
+	}
+}
+
+func (s *sessions[K]) runOf(key K, bucketStart int64) *run[K] {
+	if b := s.buckets[bucketStart]; b != nil {
+		if number := b.keys.Find(key); number >= 0 {
+			return &s.runs.of[b.panes[number]]
+		}
+	}
+	return nil
 }
