@@ -11,7 +11,7 @@ func Join[K comparable, L, R any](left iter.Seq2[K, L], right iter.Seq2[K, R]) i
 	return func(yield func(K, Pair[L, R]) bool) {
 		index := pairing.NewIndex(right)
 		left(func(key K, l L) bool {
-			for _, r := range index.Match(key) {
+			for _, r := range index.Values.Of(index.Keys.Find(key)) { // Unlike Match, this is inlined.
 				if !yield(key, Pair[L, R]{l, r}) {
 					return false
 				}
