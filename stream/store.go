@@ -52,7 +52,8 @@ func (s *store[K, V]) gather(panes []window.Pane) {
 		s.selected = s.of(panes[0])
 		return
 	}
-	from, to, bounds := s.buffers[0], s.buffers[1], append(s.bounds[:0], 0)
+	s.bounds = append(s.bounds[:0], 0) // where each ordered run starts
+	from, to, bounds := s.buffers[0], s.buffers[1], s.bounds
 	for _, pane := range panes {
 		events := s.of(pane)
 		if len(events) > 0 && len(from) > 0 && events[0].arrival < from[len(from)-1].arrival {
