@@ -54,7 +54,8 @@ func fromRecords(open func(*session) (*records.Reader, error)) *Table {
 // get the types they would have in Parquet.
 //
 // What tenon allocates for them is on Go's heap and is never reused while
-// anything points into it.
+// anything points into it. After large results, and only if it is cheap, Records
+// runs the garbage collector first so as to reuse their pages.
 func (t *Table) Records(ctx context.Context, options ...RunOption) ([]arrow.RecordBatch, *Report, error) {
 	mem.Reclaim()
 	var result []arrow.RecordBatch

@@ -76,3 +76,12 @@ func valueBytes(v arrow.ArrayData, width int) []byte {
 	}
 	return bufferBytes(v, 1)[v.Offset()*width:][:v.Len()*width]
 }
+
+// Nest returns an array of structs or, given offsets, of lists. The validity bitmap may be nil.
+func Nest(t arrow.DataType, rows int, validity []byte, offsets []int32, children ...arrow.ArrayData) Array {
+	var buffers [][]byte
+	if offsets != nil {
+		buffers = append(buffers, mem.Bytes(offsets))
+	}
+	return Array{Array: array.MakeFromData(newData(t, rows, validity, buffers, children...))}
+}

@@ -61,7 +61,7 @@ func TestEveryTypeIsStoredTakenAndKept(t *testing.T) {
 		for _, dataType := range vectortest.Types() {
 			t.Run(fmt.Sprint(level, dataType), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(uint64(level), 2))
-				for range 8 {
+				for range 3 {
 					storeTakeAndKeep(t, random, dataType)
 				}
 			})

@@ -15,11 +15,8 @@ import (
 	arrowipc "github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/format/ipc"
 	"github.com/tenon/tenon/internal/vector/vectortest"
 )
-
-var formats = tenon.Using(ipc.File, ipc.Stream)
 
 func randomRecords(types []arrow.DataType, lengths ...int) (records []arrow.RecordBatch) {
 	random := rand.New(rand.NewPCG(3, 4))
@@ -49,7 +46,7 @@ func cells(records ...arrow.RecordBatch) [][]string {
 
 func write(t testing.TB, format string, records []arrow.RecordBatch) []byte {
 	var out bytes.Buffer
-	if _, err := tenon.FromRecords(records[0].Schema(), records...).Write(t.Context(), &out, formats, tenon.OutputFormat(format)); err != nil {
+	if _, err := tenon.FromRecords(records[0].Schema(), records...).Write(t.Context(), &out, tenon.OutputFormat(format)); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()
@@ -87,7 +84,7 @@ func TestEveryTypeComesBack(t *testing.T) {
 		"lz4": rewrite(t, stream, arrowipc.WithLZ4()), "zstd": rewrite(t, stream, arrowipc.WithZstd()),
 	} {
 		for _, from := range []io.Reader{bytes.NewReader(data), bytes.NewBuffer(data)} {
-			got, _, err := tenon.Read("nameless", from).Records(t.Context(), formats, tenon.TempDir(t.TempDir()))
+			got, _, err := tenon.Read("nameless", from).Records(t.Context(), tenon.TempDir(t.TempDir()))
 			if err != nil {
 				t.Fatal(what, err)
 			}
@@ -115,7 +112,7 @@ func TestCutShortIsNeverSilent(t *testing.T) {
 	for _, format := range []string{"arrow", "arrows"} {
 		data := write(t, format, randomRecords([]arrow.DataType{arrow.BinaryTypes.String}, 5, 5))
 		for size := range data {
-			_, report, err := tenon.Read("cut.arrow", bytes.NewReader(data[:size])).Records(t.Context(), formats)
+			_, report, err := tenon.Read("cut.arrow", bytes.NewReader(data[:size])).Records(t.Context())
 			if err == nil && len(report.Warnings) == 0 || err != nil && !strings.Contains(err.Error(), "cut.arrow") {
 				t.Errorf("%s cut to %d bytes: %v", format, size, err)
 			}
@@ -134,7 +131,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(rewrite(f, text, arrowipc.WithLZ4()))
 	f.Add(rewrite(f, text, arrowipc.WithZstd()))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, err := tenon.Read("fuzz.arrow", bytes.NewReader(data)).Write(t.Context(), &fewWrites{20}, formats, tenon.OutputFormat("arrows"))
+		_, err := tenon.Read("fuzz.arrow", bytes.NewReader(data)).Write(t.Context(), &fewWrites{20}, tenon.OutputFormat("arrows"))
 		if err != nil && !errors.Is(err, io.ErrShortWrite) && !strings.Contains(err.Error(), "fuzz.arrow") {
 			t.Error(err)
 		}
