@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/eval/digits"
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/value"
@@ -79,9 +80,9 @@ func readNumber(cell []byte) (exact.Number, value.Verdict) {
 
 func (r *reading) numbers() {
 	m := newMixed(r.f.a, r.out.rows)
-	m.seen = readShort(r.text.Data, r.text.Spans, m.ints, m.scales)
+	m.seen = digits.Read(r.text.Data, r.text.Spans, m.ints, m.scales)
 	for row := 0; ; row++ {
-		next := bytes.IndexByte(m.scales[row:], notShort)
+		next := bytes.IndexByte(m.scales[row:], digits.Unread)
 		if next < 0 {
 			break
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tenon/tenon/internal/eval/digits"
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -84,7 +85,7 @@ func (v *Values) narrowed(a *mem.Arena) Values {
 }
 
 // mixed is numbers on their way in, each with a scale of its own. A row whose
-// scale is notShort has 0 in ints, and any value that it has in long.
+// scale is digits.Unread has 0 in ints, and any value that it has in long.
 type mixed struct {
 	ints   []int64
 	scales []uint8
@@ -97,7 +98,7 @@ func newMixed(a *mem.Arena, rows int) mixed {
 	return mixed{ints: mem.Make[int64](a, rows), scales: mem.Make[uint8](a, rows)}
 }
 
-// set gives a value to a row whose scale is notShort.
+// set gives a value to a row whose scale is digits.Unread.
 func (m *mixed) set(a *mem.Arena, row int, n exact.Number) {
 	if m.long == nil {
 		scale := n.Scale()
@@ -112,7 +113,7 @@ func (m *mixed) set(a *mem.Arena, row int, n exact.Number) {
 
 func (m *mixed) values(a *mem.Arena, states []state) Values {
 	if m.long == nil {
-		seen := m.seen &^ (1 << (notShort % 32))
+		seen := m.seen &^ (1 << (digits.Unread % 32))
 		scale := max(bits.Len32(seen)-1, 0)
 		if seen&(seen-1) == 0 {
 			return intValues(m.ints, scale, states)
@@ -123,7 +124,7 @@ func (m *mixed) values(a *mem.Arena, states []state) Values {
 		m.long = mem.Zeroed[exact.Number](a, len(m.ints))
 	}
 	for row, scale := range m.scales {
-		if scale != notShort {
+		if scale != digits.Unread {
 			m.long[row] = exact.Scaled(m.ints[row], int(scale))
 		}
 	}

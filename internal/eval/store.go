@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/eval/digits"
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -128,7 +129,7 @@ func load(a *mem.Arena, t Type, stored vector.Vector) Values {
 func loadNumbers(a *mem.Arena, t Type, text vector.Text) Values {
 	m, v := newMixed(a, text.Len()), Values{rows: text.Len()}
 	for row := m.takeNarrow(text, 0); row < v.rows; row = m.takeNarrow(text, row+1) {
-		switch m.ints[row], m.scales[row] = 0, notShort; {
+		switch m.ints[row], m.scales[row] = 0, digits.Unread; {
 		case text.IsMissing(row):
 			v.mark(a, row, missing)
 		case text.Spans[row].Len() == unequalLength:

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/tenon/tenon/internal/eval/digits"
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -10,7 +11,7 @@ import (
 )
 
 // maxScale is the most digits after the point in the narrow form.
-const maxScale = 18
+const maxScale = digits.MaxScale
 
 type form uint8
 
