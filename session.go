@@ -147,14 +147,14 @@ func (s *session) commit() error {
 	return nil
 }
 
-func (s *session) onClose(close func() error) { s.closers = append(s.closers, close) }
+func (s *session) onClose(closer func() error) { s.closers = append(s.closers, closer) }
 
 func (s *session) close() (err error) {
 	for _, file := range s.files {
 		file.Discard()
 	}
-	for _, close := range slices.Backward(s.closers) {
-		err = errors.Join(err, close())
+	for _, closer := range slices.Backward(s.closers) {
+		err = errors.Join(err, closer())
 	}
 	return err
 }

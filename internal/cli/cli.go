@@ -48,7 +48,7 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "tenon: interrupted")
 		return statusInterrupted
 	case !started:
-		err = fault.Request("%w\nRun '%s --help' for usage and examples.", err, command.CommandPath()) //nolint:staticcheck // it is printed, not wrapped
+		err = fault.Request("%w\nRun '%s --help' for usage and examples.", err, command.CommandPath())
 	}
 	fmt.Fprintln(os.Stderr, "tenon:", printable.Lines(err.Error()))
 	if crash, ok := errors.AsType[*flow.PanicError](err); ok && os.Getenv("GOTRACEBACK") != "" {

@@ -1,8 +1,11 @@
 package cli
 
-import "github.com/tenon/tenon"
+import (
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/format/xlsx"
+)
 
 // optionalFormats are those that the library leaves out unless asked.
 func optionalFormats() []tenon.Format {
-	return []tenon.Format{}
+	return []tenon.Format{xlsx.Format}
 }

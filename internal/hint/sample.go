@@ -24,6 +24,9 @@ func (s *Sample) Len() int {
 	return s.columns[0].Len()
 }
 
+// Columns returns the keys, column by column.
+func (s *Sample) Columns() []vector.Text { return s.columns }
+
 // Add copies in keys, given column by column.
 func (s *Sample) Add(columns []vector.Text) {
 	if s.columns == nil {

@@ -5,23 +5,14 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/hint"
-	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
-	"github.com/tenon/tenon/internal/value"
-	"github.com/tenon/tenon/internal/vector"
 )
 
-const (
-	// Hints are exact up to this many stray left rows and right keys, and sampled beyond.
-	sampledStrays = 4096
-	sampledKeys   = 32768
-	// worstKeys is how many repeated keys are kept.
-	worstKeys = 10
-)
+// worstKeys is how many repeated keys are kept.
+const worstKeys = 10
 
 // findings are the parts of the report that take more than counting.
 type findings struct {
@@ -44,44 +35,8 @@ func (f *findings) open(e *execution) {
 	for _, side := range table.Sides {
 		f.strays[side] = make([]straySample, e.run.Threads)
 		for i := range f.strays[side] {
-			f.strays[side][i] = straySample{active: slices.Contains(f.isText, true), stride: 1, limit: [2]int{sampledStrays, sampledKeys}[side]}
+			f.strays[side][i] = straySample{active: slices.Contains(f.isText, true), stride: 1, limit: [2]int{sampledStrays, mostKeys}[side]}
 		}
-	}
-}
-
-// A straySample keeps every stride-th key offered, and doubles the stride whenever it is full.
-type straySample struct {
-	active       bool
-	limit        int
-	stride, skip int
-	keys         hint.Sample
-}
-
-func (s *straySample) offer(a *mem.Arena, r *rows, groups []uint32) {
-	if !s.active {
-		return
-	}
-	strays := mem.Make[uint32](a, len(groups))
-	s.add(a, r, strays[:kernel.Absent(strays, groups)])
-}
-
-func (s *straySample) add(a *mem.Arena, r *rows, strays []uint32) {
-	if !s.active {
-		return
-	}
-	for s.keys.Len()+(len(strays)-s.skip)/s.stride > s.limit {
-		s.keys.Halve()
-		s.stride *= 2
-	}
-	picked := mem.Make[uint32](a, len(strays))[:0]
-	for ; s.skip < len(strays); s.skip += s.stride {
-		if row := strays[s.skip]; r.keys.State == nil || r.keys.State[row] == equality.Present {
-			picked = append(picked, row)
-		}
-	}
-	s.skip -= len(strays)
-	if s.keys.Weight = float64(s.stride); len(picked) > 0 {
-		s.keys.Add(r.keyTexts(a, picked, value.Format))
 	}
 }
 
@@ -117,39 +72,6 @@ func worst(some, more []report.Duplicate) []report.Duplicate {
 	}
 	slices.SortStableFunc(all, func(a, b report.Duplicate) int { return int(max(-1, min(1, b.Pairs()-a.Pairs()))) })
 	return all[:min(len(all), worstKeys)]
-}
-
-// sampleRight samples the matched and the unmatched right keys apart: near misses are mostly among the second, which may be few.
-func (f *findings) sampleRight(a *mem.Arena, t *tally) {
-	groups := t.index.Groups()
-	unmatched := int(int64(t.right.Rows) - t.matched.count())
-	if !t.index.IsUnique() {
-		unmatched = min(unmatched, groups)
-	}
-	var picked []uint32
-	budget := sampledKeys
-	if f.e.spill != nil {
-		budget /= f.e.spill.fanOut
-	}
-	add := func(weight int) {
-		sample := hint.Sample{Weight: float64(weight)}
-		sample.Add(t.right.keyTexts(a, picked, value.Format))
-		f.rightKeys, picked = append(f.rightKeys, sample), picked[:0]
-	}
-	stride := (groups + budget - 1) / budget
-	for group := 0; group < groups; group += stride {
-		if row := t.index.First(uint32(group)); t.matched.has(row) {
-			picked = append(picked, row)
-		}
-	}
-	add(stride)
-	stride = max(1, (unmatched+budget-1)/budget)
-	for group := 0; group < groups; group += stride {
-		if row := t.index.First(uint32(group)); !t.matched.has(row) && t.index.GroupOf(row) != vector.NoRow {
-			picked = append(picked, row)
-		}
-	}
-	add(stride)
 }
 
 func (f *findings) conclude(r *report.Report) {

@@ -48,3 +48,18 @@ func (c Column) spell(text *vector.TextBuilder) {
 		}
 	}
 }
+
+// AreNumbers reports that in some rows every text key is a plain whole number.
+func (k Keys) AreNumbers(rows []uint32) bool {
+	for _, column := range k.Columns {
+		for _, row := range rows {
+			if k.Via != nil {
+				row = k.Via[row]
+			}
+			if column.isText && column.Words[row] >= kernel.ShortForm {
+				return false
+			}
+		}
+	}
+	return true
+}
