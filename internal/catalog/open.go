@@ -71,7 +71,7 @@ func (c Catalog) open(ctx context.Context, file *input.File, options Options) (f
 		return nil, err
 	}
 	if len(head) == 0 && len(options.Names) == 0 {
-		return nil, fmt.Errorf("%s %w: a table needs at least a header", file.Name, input.ErrEmpty)
+		return nil, fmt.Errorf("%s %w: it names no columns", file.Name, input.ErrEmpty)
 	}
 	f, err := c.forInput(options.Format, file.Name, head)
 	if err != nil {

@@ -150,9 +150,10 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		good + `{'a':1}`:                               "line 2: expected a name in double quotes",
 		good + `{"a":1,"\u0061":2}`:                    `line 2: the object has two members named "a"`,
 		good + `{"a":` + strings.Repeat("[", maxDepth): "line 2: values are nested over the limit",
-		"[\n1]": "line 2: expected an object",
-		" [ ] ": "is empty",
-		"{}":    "has no columns",
+		"[" + good + ",]":                              "line 2: JSON allows no comma in front of ]",
+		"[\n1]":                                        "line 2: expected an object",
+		" [ ] ":                                        "is empty",
+		"{}":                                           "has no columns",
 	} {
 		for _, step := range []int{3, chunkBytes} {
 			if _, err := openText(t, text, step); err == nil || !strings.Contains(err.Error(), want) {

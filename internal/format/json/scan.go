@@ -41,6 +41,9 @@ func expected(what string, text []byte, at int) error {
 	if at >= len(text) {
 		return ErrIncomplete
 	}
+	if before := bytes.TrimRight(text[:at], " \t\r\n"); (text[at] == '}' || text[at] == ']') && bytes.HasSuffix(before, []byte(",")) {
+		return fmt.Errorf("JSON allows no comma in front of %c: remove it", text[at])
+	}
 	found, _, _ := bytes.Cut(text[at:min(at+60, len(text))], []byte("\n"))
 	return fmt.Errorf("expected %s but found %.24q", what, found)
 }
