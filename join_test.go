@@ -33,6 +33,9 @@ func randomGrid(random *rand.Rand, side string, pools [2][]string) grid {
 
 func eachSeed(t *testing.T, seeds int, test func(t *testing.T, random *rand.Rand)) {
 	t.Helper()
+	if testing.Short() {
+		seeds /= 4
+	}
 	for seed := range uint64(seeds) {
 		if !t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed, 0))) }) {
 			return

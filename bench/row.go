@@ -69,7 +69,7 @@ func over(via route, goal float64, workloads ...workload) []row {
 }
 
 func allRows() []row {
-	return slices.Concat(dbRows(), shapeRows(), conditionRows(), commandRows(), featureRows(), limitRows())
+	return slices.Concat(dbRows(), shapeRows(), conditionRows(), commandRows(), featureRows(), limitRows(), collectionRows())
 }
 
 // A task is a row with its files in place.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tenon/tenon/internal/failpoint"
+
 	"github.com/tenon/tenon/internal/input"
 )
 
@@ -24,7 +26,7 @@ type File struct {
 // Create starts a file that will replace any at path, and take its permissions.
 func Create(path string) (*File, error) {
 	f := &File{name: path}
-	if err := f.create(); err != nil {
+	if err := failpoint.Do("create", f.create); err != nil {
 		f.Discard()
 		return nil, f.describe(err)
 	}
@@ -94,7 +96,7 @@ func (f *File) Write(p []byte) (int, error) {
 	if f.target != "" {
 		f.pacer.before(f.file, len(p))
 	}
-	n, err := f.file.Write(p)
+	n, err := failpoint.Transfer("write", func() (int, error) { return f.file.Write(p) })
 	return n, f.describe(err)
 }
 
@@ -107,11 +109,11 @@ func (f *File) Sync() error {
 	if err := f.pacer.finish(f.file); err != nil {
 		return f.describe(err)
 	}
-	if err := f.file.Sync(); err != nil || f.temporary != "" {
+	if err := failpoint.Do("sync", f.file.Sync); err != nil || f.temporary != "" {
 		return f.describe(err)
 	}
 	name := f.temporaryName()
-	if err := giveName(f.file, name); err != nil {
+	if err := failpoint.Do("link", func() error { return giveName(f.file, name) }); err != nil {
 		return f.describe(err)
 	}
 	f.temporary = name
@@ -123,7 +125,7 @@ func (f *File) Commit() error {
 	if err := f.file.Close(); err != nil || f.target == "" {
 		return f.describe(err)
 	}
-	if err := os.Rename(f.temporary, f.target); err != nil {
+	if err := failpoint.Do("rename", func() error { return os.Rename(f.temporary, f.target) }); err != nil {
 		return f.describe(err)
 	}
 	f.temporary = ""

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,8 @@ const (
 	statusInterrupted = 130
 )
 
+const interruptGrace = 900 * time.Millisecond
+
 // version is set by the linker in a release.
 var version string
 
@@ -35,7 +38,11 @@ func Main() int {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt kills
+	// The work cleans up after itself, unless it is stuck in the system, as on opening a pipe that nobody writes to.
+	defer context.AfterFunc(ctx, func() {
+		time.Sleep(interruptGrace)
+		os.Exit(statusInterrupted)
+	})()
 
 	started := false
 	root := newRoot()

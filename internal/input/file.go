@@ -11,6 +11,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tenon/tenon/internal/failpoint"
+
 	"github.com/tenon/tenon/internal/scratch"
 )
 
@@ -87,7 +89,7 @@ func remainder(r io.Reader) *io.SectionReader {
 type unshrinking struct{ io.ReaderAt }
 
 func (u unshrinking) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := u.ReaderAt.ReadAt(p, offset)
+	n, err := failpoint.Transfer("read", func() (int, error) { return u.ReaderAt.ReadAt(p, offset) })
 	if n < len(p) && errors.Is(err, io.EOF) {
 		err = errors.New("the file became shorter while it was being read")
 	}

@@ -3,12 +3,13 @@ package input
 import (
 	"context"
 	"io"
+	"time"
 )
 
 const pipeBuffer = 256 << 10
 
 // A pipe is a reader that gives up when its context ends, even if the reader
-// below is blocked. That read then finishes alone, into a buffer nobody uses.
+// below is blocked. Unless a deadline can end that read, it finishes alone, into a buffer nobody uses.
 type pipe struct {
 	ctx    context.Context
 	from   io.Reader
@@ -38,6 +39,10 @@ func (p *pipe) Read(into []byte) (int, error) {
 	case r := <-done:
 		return copy(into, p.buffer[:r.n]), r.err
 	case <-p.ctx.Done():
+		if from, ok := p.from.(interface{ SetReadDeadline(time.Time) error }); ok && from.SetReadDeadline(time.Now()) == nil {
+			<-done
+			_ = from.SetReadDeadline(time.Time{}) // it has just worked
+		}
 		return 0, context.Cause(p.ctx)
 	}
 }

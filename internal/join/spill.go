@@ -50,7 +50,9 @@ func (e *execution) startSpilling(overflowed *side) {
 		// Held and indexed, rows take about twice their size in a file, and a part may use half the memory.
 		s.fanOut = int(min(max(5*bytes/e.run.Memory+1, 3), maxFanOut))
 	}
-	s.file.Keep(e.pool, e.run.Memory/100*keptShare)
+	if e.run.Switches.HeldRows == 0 {
+		s.file.Keep(e.pool, e.run.Memory/100*keptShare)
+	}
 	for _, side := range table.Sides {
 		s.codecs[side] = &codec{side: e.sides[side]}
 	}

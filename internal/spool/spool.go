@@ -3,7 +3,6 @@ package spool
 
 import (
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"sync"
 	"sync/atomic"
@@ -77,10 +76,8 @@ func (f *File) Write(a *mem.Arena, vectors []vector.Vector, types []arrow.DataTy
 	}
 	f.used.Store(true)
 	block.checksum = checksum(data)
-	if _, err := file.WriteAt(data, block.offset); err != nil {
-		return Block{}, fmt.Errorf("cannot write a temporary file (choose another folder with --temp-dir): %w", err)
-	}
-	return block, nil
+	_, err = file.WriteAt(data, block.offset)
+	return block, err
 }
 
 // Read returns the vectors of a block.
@@ -95,7 +92,7 @@ func (f *File) Read(a *mem.Arena, block Block, types []arrow.DataType) ([]vector
 		return nil, err
 	}
 	if _, err := file.ReadAt(data, block.offset); err != nil {
-		return nil, fmt.Errorf("cannot read a temporary file: %w", err)
+		return nil, err
 	}
 	if checksum(data) != block.checksum {
 		return nil, errors.New("a temporary file changed on disk: choose another folder with --temp-dir")
