@@ -100,9 +100,10 @@ func (r reader) explain(n *Node, cell []byte, verdict value.Verdict) string {
 		return fmt.Sprintf("%s is a time that clocks in %s skip", subject, r.zone)
 	}
 	wanted := n.Type.noun()
-	if n.Type.Kind == Null {
+	switch n.Type.Kind {
+	case Null:
 		wanted = "a number, a date or an interval"
-	} else if n.Type.Kind == Timestamp {
+	case Timestamp:
 		wanted = "a date or a timestamp"
 	}
 	switch {

@@ -47,11 +47,12 @@ func functions() []function {
 func (b *builder) function(name string, args []*Node) *Node {
 	var names []string
 	for _, f := range functions() {
-		if f.name != name {
+		switch {
+		case f.name != name:
 			names = append(names, f.name)
-		} else if f.least <= len(args) && len(args) <= f.most {
+		case f.least <= len(args) && len(args) <= f.most:
 			return f.build(b, name, args)
-		} else {
+		default:
 			return b.fail("%s takes %s, not %d", name, f.arity(), len(args))
 		}
 	}
@@ -59,12 +60,12 @@ func (b *builder) function(name string, args []*Node) *Node {
 }
 
 func (f function) arity() string {
-	switch {
-	case f.most == 1:
+	switch f.most {
+	case 1:
 		return "1 argument"
-	case f.most == f.least:
+	case f.least:
 		return fmt.Sprintf("%d arguments", f.least)
-	case f.most == unbounded:
+	case unbounded:
 		return fmt.Sprintf("%d or more arguments", f.least)
 	}
 	return fmt.Sprintf("%d or %d arguments", f.least, f.most)

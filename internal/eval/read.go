@@ -49,7 +49,7 @@ func (r reader) run(f *frame, n *Node, cells Values) *reading {
 	case Duration:
 		work.times(readDuration)
 	case Null:
-		work.times(func(cell []byte) (value.Moment, value.Verdict) { return value.Moment{}, value.Unfit })
+		work.times(func([]byte) (value.Moment, value.Verdict) { return value.Moment{}, value.Unfit })
 	default:
 		work.cast()
 	}

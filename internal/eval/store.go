@@ -56,9 +56,10 @@ func store(a *mem.Arena, t Type, v *Values) vector.Vector {
 	}
 	text := evenCells(a, data, size)
 	for row, s := range v.states {
-		if s == missing {
+		switch s {
+		case missing:
 			text.Spans[row] = kernel.Missing
-		} else if s == unequal {
+		case unequal:
 			text.Spans[row] = kernel.Empty
 		}
 	}

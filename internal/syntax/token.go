@@ -53,7 +53,7 @@ func (p *parser) advance() {
 	if rest := p.source[p.next:]; rest != "" && p.err == nil {
 		kind, text, length := p.scan(rest)
 		if p.err == nil {
-			p.token.kind, p.token.text = kind, text
+			p.kind, p.text = kind, text
 			p.next += length
 		}
 	}
