@@ -231,3 +231,41 @@ func (x *trial) maybeTolerate(distance string) {
 		x.require(tenon.ParseTolerance(limit), distance+" <= "+limit)
 	}
 }
+
+// Ordered inputs take a path of their own, which a left side that falls out of order must leave.
+func TestAsOfOnOrderedInputs(t *testing.T) {
+	eachSeed(t, 60, func(t *testing.T, random *rand.Rand) {
+		var symbols, times [2][]int
+		var tables [2]*tenon.Table
+		for side := range tables {
+			cells, now, count := grid{{"symbol", "t", "row"}}, 0, 1+random.IntN(40)
+			for row := range random.IntN(300) {
+				if now += random.IntN(4); side == 0 && random.IntN(400) == 0 {
+					now /= 2
+				}
+				symbols[side], times[side] = append(symbols[side], random.IntN(count)), append(times[side], now)
+				cells = append(cells, []string{strconv.Itoa(symbols[side][row]), strconv.Itoa(now), strconv.Itoa(row)})
+			}
+			tables[side] = cells.table(random, "side.csv")
+		}
+		op, tolerance := oneOf(random, ">", ">="), oneOf(random, 5, 1000)
+		want := grid{{"row", "row_1"}}
+		for l, at := range times[0] {
+			latest := ""
+			for r, quoted := range times[1] {
+				if symbols[0][l] == symbols[1][r] && (quoted < at || quoted == at && op == ">=") && at-quoted <= tolerance {
+					latest = strconv.Itoa(r)
+				}
+			}
+			want = append(want, []string{strconv.Itoa(l), latest})
+		}
+		var got strings.Builder
+		number := tenon.ColumnNameIsIn("row")
+		joined := tables[0].Join(tables[1], tenon.On("symbol"), tenon.ParseAsOf("l.t "+op+" r.t"), tenon.Tolerance(tolerance),
+			tenon.How(tenon.Left), tenon.SelectLeft(number), tenon.SelectRight(number))
+		if _, err := joined.Write(t.Context(), &got, anyEngine(t, random)...); err != nil {
+			t.Fatal(err)
+		}
+		checkText(t, "the result", got.String(), want.String())
+	})
+}

@@ -38,7 +38,7 @@ func accesses() []func(*planner, []*clause) access {
 // A finder is an index that has been built.
 type finder interface {
 	// open may change groups. Unless it says exact, the clauses that the access answers must be checked after all.
-	open(a *mem.Arena, left []eval.Values, groups []uint32) (_ sift.Probe, exact bool)
+	open(a *mem.Arena, left []eval.Values, groups []uint32) (_ sift.Probe, exact bool, _ error)
 	// effort estimates the work per left row, where a hash lookup is 1.
 	effort() int
 }
@@ -75,8 +75,10 @@ type rightRows struct {
 	// live is nil if every row can match.
 	live []bool
 	// pick is the preference that an index should have, if there is no ranking.
-	pick   match.Pick
-	sample leftSample
+	pick match.Pick
+	// isUnfiltered says that a candidate which is found exactly is a match.
+	isUnfiltered bool
+	sample       leftSample
 }
 
 type leftSample struct {
@@ -192,7 +194,7 @@ func (f *branchFinder) keysOf(a *mem.Arena, side table.Side, terms []eval.Values
 	return keys.Keys
 }
 
-func (f *branchFinder) open(a *mem.Arena, left []eval.Values, groups []uint32) (sift.Probe, bool) {
+func (f *branchFinder) open(a *mem.Arena, left []eval.Values, groups []uint32) (sift.Probe, bool, error) {
 	if dropUntrue(groups, left, f.tests[table.Left]); f.index != nil {
 		groups = f.index.Lookup(a, f.keysOf(a, table.Left, left, groups))
 	}
@@ -214,8 +216,8 @@ func newLoop(r rightRows) (loop, error) {
 	return loop{f, request.Groups.TypicalSize()}, err
 }
 
-func (l loop) open(a *mem.Arena, _ []eval.Values, groups []uint32) (sift.Probe, bool) {
-	return l.Open(a, ranges.Left{Groups: groups}), true
+func (l loop) open(a *mem.Arena, _ []eval.Values, groups []uint32) (sift.Probe, bool, error) {
+	return l.Open(a, ranges.Left{Groups: groups}), true, nil
 }
 
 func (l loop) effort() int { return l.size }

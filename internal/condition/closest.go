@@ -3,10 +3,12 @@ package condition
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tenon/tenon/internal/eval"
 	"github.com/tenon/tenon/internal/match/ranges"
 	"github.com/tenon/tenon/internal/match/sift"
+	"github.com/tenon/tenon/internal/match/sweep"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -37,10 +39,41 @@ func (x asOf) build(r rightRows) (_ finder, err error) {
 	if r.index.IsUnique() {
 		return f.single(r), nil
 	}
-	request := r.request()
-	request.Axes = f.axes
-	f.Finder, err = ranges.AsOf(request, x.forward, !f.limits[0].keys.Exact)
-	return f, err
+	lossy := !f.limits[0].keys.Exact
+	finder := &asOfFinder{rangeFinder: f, index: sync.OnceValues(func() (ranges.Finder, error) {
+		request := r.request()
+		request.Axes = f.axes
+		return ranges.AsOf(request, x.forward, lossy)
+	})}
+	if r.isUnfiltered && !x.forward && r.live == nil && len(f.axes) == 1 && slices.IsSorted(f.axes[0].Keys) {
+		finder.inOrder = &sweep.Right{Keys: f.axes[0].Keys, Index: r.index}
+		return finder, nil
+	}
+	_, err = finder.index()
+	return finder, err
+}
+
+// An asOfFinder whose right rows are in order builds its index only once a left batch is not.
+type asOfFinder struct {
+	*rangeFinder
+	inOrder *sweep.Right
+	index   func() (ranges.Finder, error)
+}
+
+func (f *asOfFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {
+	left, exact := f.bounds(a, terms, groups)
+	if f.inOrder != nil && exact {
+		if latest := f.inOrder.Latest(a, groups, left.Keys[f.axes[0].High]); latest != nil {
+			// The latest may still be beyond a tolerance.
+			tolerance := []ranges.Axis{{Keys: f.inOrder.Keys, Low: f.axes[0].Low, High: ranges.Unbounded}}
+			return ranges.Single(tolerance, nil).Open(a, ranges.Left{Groups: latest, Keys: left.Keys}), true, nil
+		}
+	}
+	index, err := f.index()
+	if err != nil {
+		return nil, false, err
+	}
+	return index.Open(a, left), exact, nil
 }
 
 // A nearness is a score that grows with the distance of a right value from a left one or, without that, from one end.
@@ -135,7 +168,7 @@ func (x nearest) build(r rightRows) (_ finder, err error) {
 	return f, err
 }
 
-func (f *nearestFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool) {
+func (f *nearestFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {
 	left, exact := f.bounds(a, terms, groups)
 	targets := mem.Make[int64](a, len(groups))
 	if f.left == nil {
@@ -151,5 +184,5 @@ func (f *nearestFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32)
 		targets, left.Rounded = keys.Words, !keys.Exact
 	}
 	left.Keys = append(left.Keys, targets)
-	return f.Open(a, left), exact && !f.partial
+	return f.Open(a, left), exact && !f.partial, nil
 }

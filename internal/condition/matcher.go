@@ -51,14 +51,13 @@ func (b *bound) Index(run *flow.Run, pool *mem.Pool, right match.Right, pick mat
 		return m, err
 	}
 	b.indexed.Store(true)
-	for _, branch := range b.branches {
-		f, err := branch.build(r)
-		if err != nil {
-			return nil, err
-		}
-		m.finders = append(m.finders, f)
-	}
-	return m, nil
+	r.isUnfiltered = b.rest == nil && len(b.branches) == 1
+	m.finders = make([]finder, len(b.branches))
+	// A build has stretches that only one worker can do, so several run at once.
+	return m, run.Ranges(len(b.branches), 1, func(_ *flow.Worker, i, _ int) (err error) {
+		m.finders[i], err = b.branches[i].build(r)
+		return err
+	})
 }
 
 func hasSmallGroups(r rightRows) bool {
@@ -94,9 +93,13 @@ func (m *matcher) Match(w *flow.Worker, left match.Left, emit func(match.Pairs) 
 	sieve := sift.Sieve{Rows: len(left.Groups), Limit: left.Limit, Effort: m.Effort(), Pick: m.pick, Ranking: m.ranking(rows)}
 	probes, residual := make([]sift.Probe, len(m.finders)), m.rest
 	for i, f := range m.finders {
-		groups, exact := mem.Copy(a, left.Groups), false
+		groups := mem.Copy(a, left.Groups)
 		dropUntrue(groups, rows[table.Left], m.tests[table.Left])
-		if probes[i], exact = f.open(a, rows[table.Left], groups); !exact || m.loops {
+		probe, exact, err := f.open(a, rows[table.Left], groups)
+		if err != nil {
+			return err
+		}
+		if probes[i] = probe; !exact || m.loops {
 			residual = m.whole
 		}
 	}

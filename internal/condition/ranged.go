@@ -160,9 +160,9 @@ func (f *rangeFinder) bounds(a *mem.Arena, terms []eval.Values, groups []uint32)
 	return left, exact
 }
 
-func (f *rangeFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool) {
+func (f *rangeFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {
 	left, exact := f.bounds(a, terms, groups)
-	return f.Open(a, left), exact
+	return f.Open(a, left), exact, nil
 }
 
 func (f *rangeFinder) effort() int { return f.work }

@@ -26,7 +26,7 @@ func (m *matcher) ranking(rows eval.Rows) *sift.Ranking {
 	if m.rank == nil {
 		return nil
 	}
-	r := &sift.Ranking{Rule: m.rank.Rule}
+	r := &sift.Ranking{Rule: m.rank.Rule, ScoresAll: m.rank.asOf}
 	r.Score = func(a *mem.Arena, pairs sift.Pairs, scores []int64) (int, error) {
 		return m.score(a, rows, pairs, scores)
 	}

@@ -155,7 +155,7 @@ func (x similar) build(r rightRows) (finder, error) {
 	return similarFinder{x, index, groups.TypicalSize()}, err
 }
 
-func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool) {
+func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {
 	text := &terms[f.left.Index]
 	left := fuzzy.Left{Groups: groups, Text: text.Text(), Limits: mem.Make[float64](a, len(groups)), Ranks: f.ranks, Ties: f.ties}
 	dropMissing(groups, text)
@@ -165,7 +165,7 @@ func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) 
 			left.Limits[row] = min(left.Limits[row], t.reach(terms, row))
 		}
 	}
-	return f.index.Open(left), true
+	return f.index.Open(left), true, nil
 }
 
 // effort is that of a search that must look at every text's signature.

@@ -53,7 +53,7 @@ func (s Sieve) Match(w *flow.Worker, a *mem.Arena, emit func(match.Pairs) error)
 	b := &batch{s, w, a, emit}
 	if shortcut, ok := b.Probe.(Shortcut); ok {
 		if rights, complete := shortcut.Favourites(); rights != nil && (complete || s.Filter == nil) {
-			return b.matchSingles(rights, complete)
+			return b.matchSingles(rights)
 		}
 	}
 	if s.Ranking == nil && s.Pick == match.All {
@@ -63,8 +63,8 @@ func (s Sieve) Match(w *flow.Worker, a *mem.Arena, emit func(match.Pairs) error)
 }
 
 // matchSingles deals with at most one candidate for each row.
-func (b *batch) matchSingles(rights []uint32, complete bool) error {
-	if b.Filter == nil && (b.Ranking == nil || !complete) {
+func (b *batch) matchSingles(rights []uint32) error {
+	if b.Filter == nil && (b.Ranking == nil || b.Ranking.ScoresAll) {
 		return b.emitSingles(rights)
 	}
 	h := heap{lefts: mem.Make[uint32](b.arena, len(rights)), rights: mem.Make[uint32](b.arena, len(rights))}
