@@ -51,9 +51,9 @@ func grid(lines string) string {
 	return rows.String()
 }
 
-func convert(t testing.TB, file []byte, name, to string, options ...tenon.ReadOption) (string, error) {
+func convert(t testing.TB, file []byte, name, to string) (string, error) {
 	var out strings.Builder
-	_, err := tenon.Read(name, bytes.NewReader(file), options...).Write(t.Context(), &out, using, tenon.OutputFormat(to))
+	_, err := tenon.Read(name, bytes.NewReader(file)).Write(t.Context(), &out, using, tenon.OutputFormat(to))
 	return out.String(), err
 }
 

@@ -27,13 +27,13 @@ func (g *gzipReader) Read(p []byte) (int, error) {
 	for {
 		if !g.inMember {
 			if err := g.readHeader(); err != nil {
-				g.inMember, g.err, g.step = err != io.EOF, err, nil
+				g.inMember, g.err, g.step = !errors.Is(err, io.EOF), err, nil
 				return 0, err
 			}
 		}
 		n, err := g.Reader.Read(p)
 		g.checksum, g.size = crc32.Update(g.checksum, crc32.IEEETable, p[:n]), g.size+uint32(n)
-		if err != io.EOF {
+		if !errors.Is(err, io.EOF) {
 			return n, err
 		}
 		if g.err = g.readTrailer(); g.err != nil {

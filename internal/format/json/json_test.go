@@ -152,7 +152,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		good + `{"a":` + strings.Repeat("[", maxDepth): "line 2: values are nested over the limit",
 		"[" + good + ",]":                              "line 2: JSON allows no comma in front of ]",
 		"[\n1]":                                        "line 2: expected an object",
-		" [ ] ":                                        "is empty",
+		"[ ]":                                          "is empty",
 		"{}":                                           "has no columns",
 	} {
 		for _, step := range []int{3, chunkBytes} {

@@ -193,7 +193,8 @@ func scanNested(text []byte, at, depth int) (_ int, err error) {
 		return at, errTooDeep
 	}
 	closing := text[at] + 2 // in ASCII, each closing bracket is two after its opening one
-	for first, done := true, false; ; first = false {
+	for first := true; ; first = false {
+		var done bool
 		if at, done, err = nextItem(text, at, closing, first); err != nil || done {
 			return at, err
 		}
@@ -247,7 +248,8 @@ func Members(text []byte, at int, scan func(name []byte, at int) (int, error)) (
 	if at >= len(text) || text[at] != '{' {
 		return at, expected("an object", text, at)
 	}
-	for first, done := true, false; ; first = false {
+	for first := true; ; first = false {
+		var done bool
 		if at, done, err = nextItem(text, at, '}', first); err != nil || done {
 			return at, err
 		}

@@ -188,7 +188,7 @@ func ofOneKind(folder string, files []File) error {
 func compareNames(a, b string) int {
 	for a != "" && b != "" {
 		restA, restB := strings.TrimLeft(a, "0123456789"), strings.TrimLeft(b, "0123456789")
-		order := 0
+		var order int
 		if restA != a && restB != b {
 			x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
 			order = cmp.Or(len(x)-len(y), cmp.Compare(x, y))
