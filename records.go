@@ -127,7 +127,7 @@ func relay[T any](ctx context.Context, use func(T) error, produce func(ctx conte
 	defer func() {
 		cancel()
 		close(verdicts)
-		for range items { //nolint:revive // draining waits for produce to clean up
+		for range items { // waits for produce to clean up
 		}
 	}()
 	for item := range items {

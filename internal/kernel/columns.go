@@ -1,5 +1,7 @@
 package kernel
 
+import "encoding/binary"
+
 // Filter32 is Gather32 for rows that increase and are all in range. It is fastest when most are kept.
 func Filter32(out, table, rows []uint32) {
 	done := filter32(out[:len(rows)], table, rows)
@@ -16,6 +18,27 @@ func Filter64(out, table []uint64, rows []uint32) {
 func Pick64(out, table []uint64, rows []uint32, absent uint64) {
 	done := pick64(out[:len(rows)], table, rows)
 	Gather64(out[done:], table, rows[done:], absent)
+}
+
+// Gather128 is Gather32 for 16-byte values, with zero for the absent one.
+func Gather128(out, table [][2]uint64, rows []uint32) {
+	done := gather128(out[:len(rows)], table, rows)
+	Gather(out[done:], table, rows[done:], [2]uint64{})
+}
+
+// Heads sets each of out to the length of a cell, in 4 bytes, and its first 12
+// bytes padded with zeros. That is Arrow's view of a cell that is no longer.
+// It returns the length of the longest.
+func Heads(out [][2]uint64, data []byte, spans []Span) int {
+	done, longest := heads(out[:len(spans)], data, spans)
+	for row := done; row < len(spans); row++ {
+		var head [16]byte
+		binary.LittleEndian.PutUint32(head[:], uint32(spans[row].Len()))
+		copy(head[4:], spans[row].In(data))
+		out[row] = [2]uint64{binary.LittleEndian.Uint64(head[:]), binary.LittleEndian.Uint64(head[8:])}
+		longest = max(longest, spans[row].Len())
+	}
+	return longest
 }
 
 // GatherBits sets bit i of out to bit offset+rows[i] of bitmap, and clears it

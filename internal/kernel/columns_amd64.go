@@ -42,6 +42,21 @@ func pick64(out, table []uint64, rows []uint32) int {
 	return pick64AVX512(out, table, rows)
 }
 
+func gather128(out, table [][2]uint64, rows []uint32) int {
+	if level < AVX2 {
+		return 0
+	}
+	gather128AVX2(out, table, rows)
+	return len(rows)
+}
+
+func heads(out [][2]uint64, data []byte, spans []Span) (done, longest int) {
+	if level < AVX512 {
+		return 0, 0
+	}
+	return len(spans), headsAVX512(out, data, spans)
+}
+
 func weigh[Offset int32 | int64](p *Packing, ends []Offset, present []byte) int {
 	if level < AVX512 || len(ends) == 0 {
 		return 0
@@ -111,3 +126,9 @@ func runsAVX512(heads, rows []uint32) int
 
 //go:noescape
 func packRunsAVX512(out []byte, ends unsafe.Pointer, data []byte, offsets unsafe.Pointer, width uintptr, rows, heads []uint32) int
+
+//go:noescape
+func gather128AVX2(out, table [][2]uint64, rows []uint32)
+
+//go:noescape
+func headsAVX512(out [][2]uint64, data []byte, spans []Span) int

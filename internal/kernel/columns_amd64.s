@@ -185,3 +185,87 @@ done:
 	MOVQ BX, ret+72(FP)
 	VZEROUPPER
 	RET
+
+// How many rows ahead a value is prefetched.
+#define AHEAD 96
+
+DATA zeros<>+0(SB)/8, $0
+DATA zeros<>+8(SB)/8, $0
+GLOBL zeros<>(SB), RODATA|NOPTR, $16
+
+// func gather128AVX2(out, table [][2]uint64, rows []uint32)
+TEXT ·gather128AVX2(SB), NOSPLIT, $0-72
+	MOVQ out_base+0(FP), DI
+	MOVQ table_base+24(FP), SI
+	MOVQ table_len+32(FP), DX
+	MOVQ rows_base+48(FP), R8
+	MOVQ rows_len+56(FP), CX
+	LEAQ zeros<>(SB), R9
+	SHLQ $1, DX
+	JMP  test
+
+loop:
+	CMPQ       CX, $AHEAD
+	JLT        near
+	MOVL       (4*AHEAD)(R8), AX
+	ADDL       AX, AX
+	PREFETCHT0 (SI)(AX*8)
+	PREFETCHT0 STREAM(DI)
+
+near:
+	MOVL    (R8), AX
+	ADDQ    AX, AX
+	LEAQ    (SI)(AX*8), R10
+	CMPQ    AX, DX
+	CMOVQCC R9, R10
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (DI)
+	ADDQ    $4, R8
+	ADDQ    $16, DI
+
+test:
+	DECQ CX
+	JGE  loop
+	RET
+
+// func headsAVX512(out [][2]uint64, data []byte, spans []Span) int
+TEXT ·headsAVX512(SB), NOSPLIT, $0-80
+	MOVQ out_base+0(FP), DI
+	MOVQ data_base+24(FP), SI
+	MOVQ spans_base+48(FP), R8
+	MOVQ spans_len+56(FP), CX
+	MOVL $const_lengthBits, R9
+	MOVL $12, R10
+	MOVL $0xfff, R11
+	XORL R12, R12
+	JMP  test
+
+loop:
+	CMPQ       CX, $AHEAD
+	JLT        near
+	SHRXQ      R9, (8*AHEAD)(R8), AX
+	PREFETCHT0 (SI)(AX*1)
+	PREFETCHT0 STREAM(DI)
+
+near:
+	SHRXQ      R9, (R8), AX
+	BZHIL      R9, (R8), DX
+	MOVL       DX, BX
+	CMPL       DX, R10
+	CMOVLHI    R10, BX
+	CMPL       DX, R12
+	CMOVLHI    DX, R12
+	BZHIL      BX, R11, BX
+	KMOVW      BX, K1
+	VMOVDQU8.Z (SI)(AX*1), K1, X0
+	VPSLLDQ    $4, X0, X0
+	VMOVDQU    X0, (DI)
+	MOVL       DX, (DI)
+	ADDQ       $8, R8
+	ADDQ       $16, DI
+
+test:
+	DECQ CX
+	JGE  loop
+	MOVQ R12, ret+72(FP)
+	RET

@@ -14,3 +14,6 @@ func runs(_, _ []uint32) (done, found int)                       { return 0, 0 }
 func packRuns[Offset int32 | int64](_ []byte, _ []Offset, _ []byte, _ []Offset, _, _ []uint32) (done, size int) {
 	return 0, 0
 }
+
+func gather128(_, _ [][2]uint64, _ []uint32) int            { return 0 }
+func heads([][2]uint64, []byte, []Span) (done, longest int) { return 0, 0 }

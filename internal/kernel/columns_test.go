@@ -90,6 +90,24 @@ func checkPack[Offset int32 | int64](t *testing.T, data []byte, separator string
 		}
 	}
 	checkPackRuns(t, data, offsets)
+	checkHeads(t, data, spans)
+}
+
+func checkHeads(t *testing.T, data []byte, spans []Span) {
+	want, rows, longest := make([][2]uint64, len(spans)), []uint32{NoRow}, 0
+	for row, span := range spans {
+		want[row][0], rows, longest = uint64(span.Len()), append(rows, uint32(row)), max(longest, span.Len())
+		for i, b := range span.In(data)[:min(span.Len(), 12)] {
+			want[row][(i+4)/8] |= uint64(b) << ((i + 4) % 8 * 8)
+		}
+	}
+	got, gathered := make([][2]uint64, len(spans)), slices.Repeat([][2]uint64{{1, 1}}, len(rows))
+	if Heads(got, data, spans) != longest || !slices.Equal(got, want) {
+		t.Errorf("level %d: heads are %x, want %x", level, got, want)
+	}
+	if Gather128(gathered, want, rows); !slices.Equal(gathered, append([][2]uint64{{}}, want...)) {
+		t.Errorf("level %d: gathered %x from %x", level, gathered, want)
+	}
 }
 
 func checkPackRuns[Offset int32 | int64](t *testing.T, data []byte, offsets []Offset) {

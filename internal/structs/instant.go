@@ -60,8 +60,9 @@ func encodeTimes[T mem.Plain](a *mem.Arena, c instant, places []place.Place, con
 		if p.IsNone() {
 			continue
 		}
-		t, exact := *place.At[time.Time](p), false
-		if values[row], exact = convert(t); exact {
+		t := *place.At[time.Time](p)
+		converted, exact := convert(t)
+		if values[row] = converted; exact {
 			continue
 		}
 		remedy := "round it, or tag the field with another of ns (the years 1678 to 2261), us, ms, s and date"

@@ -79,7 +79,7 @@ func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte 
 	case width == 8:
 		take64(mem.Cast[uint64](out), mem.Cast[uint64](from), s, 0)
 	case width == 16:
-		gather(kernel.Gather[[2]uint64], out, from, s)
+		kernel.Gather128(mem.Cast[[2]uint64](out), mem.Cast[[2]uint64](from), s.Rows)
 	default:
 		for i, row := range s.Rows {
 			if cell := out[i*width:][:width]; row == NoRow {

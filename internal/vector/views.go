@@ -1,7 +1,6 @@
 package vector
 
 import (
-	"encoding/binary"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -76,25 +75,15 @@ func viewText(a *mem.Arena, data arrow.ArrayData) Text {
 
 // views returns the views of text, and then the buffers that they point to.
 func (b builder) views(text Text) [][]byte {
-	views, long := allocate[view](b, text.Len()), 0
-	data := text.Data[:cap(text.Data)]
-	for row, span := range text.Spans {
-		var head [viewBytes]byte
-		length, from := span.Len(), &head
-		if span.Offset()+viewBytes <= len(data) {
-			from = (*[viewBytes]byte)(data[span.Offset():])
-		} else {
-			copy(head[:], span.In(data))
-		}
-		mask := &inlineMasks[min(length, inlineBytes)]
-		views[row] = view{uint64(length) | uint64(binary.LittleEndian.Uint32(from[:]))<<32&mask[0], binary.LittleEndian.Uint64(from[4:]) & mask[1]}
-		if length > inlineBytes {
-			long += length
-		}
-	}
+	views, long, data := allocate[view](b, text.Len()), 0, text.Data
 	buffers := [][]byte{mem.Bytes(views)}
-	if long == 0 {
+	if kernel.Heads(views, data, text.Spans) <= inlineBytes {
 		return buffers
+	}
+	for _, span := range text.Spans {
+		if span.Len() > inlineBytes {
+			long += span.Len()
+		}
 	}
 	cells := allocate[byte](b, long)[:0]
 	for row, span := range text.Spans {
@@ -108,16 +97,6 @@ func (b builder) views(text Text) [][]byte {
 	}
 	return append(buffers, cells)
 }
-
-// inlineMasks has, for each length, the bits of a view that hold the cell.
-var inlineMasks = func() (masks [inlineBytes + 1]view) {
-	for length := range masks {
-		for i := lengthBytes; i < lengthBytes+length; i++ {
-			masks[length][i/8] |= 0xff << (i % 8 * 8)
-		}
-	}
-	return masks
-}()
 
 // takeViews picks views that go on pointing into the buffers of data, which owner lends.
 func (b builder) takeViews(data arrow.ArrayData, s Selection, owner Owner) *array.Data {

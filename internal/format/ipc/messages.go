@@ -30,7 +30,8 @@ type messages struct {
 
 // section returns the next size bytes, or io.EOF if there are none.
 func (m *messages) section(size int64) (*io.SectionReader, error) {
-	from, start, left := io.ReaderAt(m.random), m.at, int64(0)
+	var left int64
+	from, start := io.ReaderAt(m.random), m.at
 	if m.pipe == nil {
 		left = m.random.Size() - m.at
 	} else {
