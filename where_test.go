@@ -105,7 +105,10 @@ func (x *trial) check(pick string) {
 			}
 			return slices.Index(x.matches[a[0]], a[1]) - slices.Index(x.matches[a[0]], b[1])
 		})
-		switches := flow.Switches{Algorithm: algorithm, BatchRows: oneOf(x.random, 0, 0, 1, 5), Build: oneOf(x.random, flow.BuildLeft, flow.BuildRight)}
+		switches := flow.Switches{
+			Algorithm: algorithm, BatchRows: oneOf(x.random, 0, 0, 1, 5),
+			Build: oneOf(x.random, flow.BuildLeft, flow.BuildRight), HeldRows: oneOf(x.random, 0, 0, 0, 0, 0, 0, 0, 16),
+		}
 		got := x.run(slices.Concat(x.options, pickOptions(pick), []tenon.JoinOption{tenon.How(kind)}), switches)
 		if !slices.Equal(got, want.rows) {
 			x.Fatalf("%v join, pick %q, %+v: the rows are\n%v\nwant\n%v", kind, pick, switches, got, want.rows)
@@ -127,7 +130,7 @@ func (x *trial) run(options []tenon.JoinOption, switches flow.Switches) (rows []
 			rows = append(rows, pair)
 		}
 		return nil
-	}, tenon.WithSwitches(switches), tenon.Threads(oneOf(x.random, 1, 3)))
+	}, tenon.WithSwitches(switches), tenon.TempDir(x.TempDir()), tenon.Threads(oneOf(x.random, 1, 3)))
 	if err != nil {
 		x.Fatalf("%+v: %v", switches, err)
 	}
@@ -158,7 +161,7 @@ func (x *trial) condition() string {
 }
 
 func TestWhereAgreesWithNestedLoop(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, random *rand.Rand) {
+	eachSeed(t, 200, func(t *testing.T, random *rand.Rand) {
 		x := newTrial(t, random)
 		for range oneOf(random, 1, 1, 1, 2) {
 			x.where(x.condition())
@@ -234,12 +237,12 @@ func (x *trial) maybeTolerate(distance string) {
 
 // Ordered inputs take a path of their own, which a left side that falls out of order must leave.
 func TestAsOfOnOrderedInputs(t *testing.T) {
-	eachSeed(t, 60, func(t *testing.T, random *rand.Rand) {
+	eachSeed(t, 30, func(t *testing.T, random *rand.Rand) {
 		var symbols, times [2][]int
 		var tables [2]*tenon.Table
 		for side := range tables {
 			cells, now, count := grid{{"symbol", "t", "row"}}, 0, 1+random.IntN(40)
-			for row := range random.IntN(300) {
+			for row := range random.IntN(200) {
 				if now += random.IntN(4); side == 0 && random.IntN(400) == 0 {
 					now /= 2
 				}

@@ -66,6 +66,9 @@ func (b *bound) Prepare(a *mem.Arena, side table.Side, batch table.Batch) (p mat
 
 // Distance has an inferred column travel as text, so that a text file gets its exact digits.
 func (b *bound) Distance() (arrow.DataType, value.Fits) {
+	if b.Compiled.Distance == nil {
+		return nil, 0
+	}
 	t := b.rank.distance.Field("").Type
 	switch {
 	case b.Compiled.Distance.Typing != table.Inferred:
@@ -95,17 +98,24 @@ func (b *bound) Method() string {
 		steps = append(steps, fmt.Sprintf("unite the candidates of %d branches (%s)", len(ways), strings.Join(slices.Compact(ways), "; ")))
 	case indexed:
 		steps = append(steps, "find candidates by "+ways[0])
-	case b.whole != nil:
-		steps = append(steps, "test each left row against every right row that is left for it")
+	case b.whole != nil || b.rank != nil:
+		steps = append(steps, "try each left row with every right row that "+b.remaining())
 	}
 	if b.indexed.Load() && b.rest != nil {
 		steps = append(steps, "test the rest of the condition on them")
 	}
 	if b.rank != nil {
-		steps = append(steps, "keep the closest")
+		steps = append(steps, "keep the best by the ranking")
 	}
 	sentence := strings.Join(steps, ", then ") + "."
 	return strings.ToUpper(sentence[:1]) + sentence[1:]
+}
+
+func (b *bound) remaining() string {
+	if len(b.branches) > 0 {
+		return "has its key, since those are few"
+	}
+	return "no key rules out"
 }
 
 func (b *branch) String() string {

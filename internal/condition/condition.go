@@ -18,10 +18,8 @@ import (
 	"github.com/tenon/tenon/internal/eval"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/match"
-	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
-	"github.com/tenon/tenon/internal/vector"
 )
 
 // A Request is what a join asks of its pairs besides equal keys. The zero value asks nothing.
@@ -76,12 +74,8 @@ func Compile(request Request, tables [2]table.Description, options equality.Opti
 type Bound interface {
 	match.Condition
 	// Distance returns the type of the vectors in match.Pairs.Distance, and what they fit if the column is table.Inferred.
+	// The type is nil if there is no such column.
 	Distance() (arrow.DataType, value.Fits)
-	// Repick ranks again the pairs that several matchers found, each among some
-	// of the right rows. The pairs come by left row, as lefts tells, and then in
-	// right order; each side's forced terms have one row for every pair. It returns
-	// the positions of the pairs to keep, in the order of the output. It is for a condition that Ranks.
-	Repick(a *mem.Arena, lefts []uint32, terms [2][]vector.Vector) ([]uint32, error)
 	// Method says in words how pairs are found.
 	Method() string
 	// Warnings returns anything that the report should say, once the join has run.

@@ -1,12 +1,14 @@
 package condition
 
 import (
+	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/tenon/tenon/internal/eval"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
-	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -36,19 +38,39 @@ func (m *matcher) ranking(rows eval.Rows) *sift.Ranking {
 		}
 	}
 	if m.Compiled.Distance != nil {
-		t, _ := m.Distance()
-		r.Distance = func(a *mem.Arena, pairs sift.Pairs) (vector.Vector, error) {
-			if len(pairs.Left) == 0 {
-				return vector.Nulls(0), nil
-			}
-			values, err := eval.Score(a, m.rank.distance, rows, eval.Pairs{pairs.Left, pairs.Right})
-			if err != nil {
-				return nil, err
-			}
-			return eval.Export(a, m.rank.distance, values, t)
-		}
+		r.Distance = func(a *mem.Arena, pairs sift.Pairs) (vector.Vector, error) { return m.distances(a, rows, pairs) }
 	}
 	return r
+}
+
+func (m *matcher) distances(a *mem.Arena, rows eval.Rows, pairs sift.Pairs) (vector.Vector, error) {
+	if len(pairs.Left) == 0 {
+		return vector.Nulls(0), nil
+	}
+	values, err := eval.Score(a, m.rank.distance, rows, eval.Pairs{pairs.Left, pairs.Right})
+	if err != nil {
+		return nil, err
+	}
+	t, _ := m.Distance()
+	v, err := eval.Export(a, m.rank.distance, values, t)
+	if err != nil || m.rank.distance.Type.Kind != eval.Decimal {
+		return v, err
+	}
+	return withinDoubles(a, vector.ToText(a, v), &values), nil
+}
+
+// withinDoubles rounds the decimals that have more digits than a double, which is how a typed format stores them.
+func withinDoubles(a *mem.Arena, spelled vector.Text, values *eval.Values) vector.Text {
+	const safeLength, room = 15, 400
+	if !slices.ContainsFunc(spelled.Spans, func(s kernel.Span) bool { return s.Len() > safeLength }) {
+		return spelled
+	}
+	b := vector.NewTextBuilder(a, spelled.Len())
+	for row := range spelled.Len() {
+		b.Data = strconv.AppendFloat(b.Room(room), values.Float(row), 'f', -1, 64)
+		b.End()
+	}
+	return b.Text
 }
 
 func (m *matcher) score(a *mem.Arena, rows eval.Rows, pairs sift.Pairs, scores []int64) (kept int, err error) {
@@ -93,21 +115,4 @@ func (r *rank) comparer(a *mem.Arena, rows eval.Rows, pairs eval.Pairs) (func(i,
 		}
 		return eval.Compare(&values, int(i), &values, int(j))
 	}, err
-}
-
-func (b *bound) Repick(a *mem.Arena, lefts []uint32, terms [2][]vector.Vector) ([]uint32, error) {
-	rows := eval.Rows{b.terms.Load(a, table.Left, terms[table.Left]), b.terms.Load(a, table.Right, terms[table.Right])}
-	positions := vector.Range(a, 0, len(lefts)).Rows
-	compare, err := b.rank.comparer(a, rows, eval.Pairs{positions, positions})
-	if err != nil {
-		return nil, err
-	}
-	kept := positions[:0]
-	for from, to := 0, 0; from < len(lefts); from = to {
-		for to < len(lefts) && lefts[to] == lefts[from] {
-			to++
-		}
-		kept = append(kept, b.rank.Keep(positions[from:to], compare)...)
-	}
-	return kept, nil
 }

@@ -150,7 +150,7 @@ func (p *picker) rank(row int, rights []uint32, scores []int64) ([]uint32, error
 	for i := range best {
 		best[i] = uint32(i)
 	}
-	best = Rule{K: p.Ranking.K, Ties: p.Ranking.Ties}.Keep(best, exact)
+	best = Rule{K: p.Ranking.K}.cut(best, p.Ranking.Ties, exact)
 	for i, at := range best {
 		best[i] = pairs.Right[at]
 	}

@@ -31,11 +31,6 @@ type Ranking struct {
 	Distance func(a *mem.Arena, pairs Pairs) (vector.Vector, error)
 }
 
-// Keep applies the rule to the positions of one left row's pairs, which ascend in right order. It reuses their memory.
-func (r Rule) Keep(positions []uint32, compare func(i, j uint32) int) []uint32 {
-	return r.cut(positions, r.Ties, compare)
-}
-
 // cut sorts positions and keeps the best.
 func (r Rule) cut(positions []uint32, ties bool, compare func(a, b uint32) int) []uint32 {
 	slices.SortFunc(positions, func(a, b uint32) int {
