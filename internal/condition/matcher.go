@@ -21,8 +21,8 @@ const (
 	longLoop = 2_000_000_000
 	// cellBytes is the size that a cell is taken to have, to guess a table's rows.
 	cellBytes = 8
-	// wantedBatches is how many a small left side is cut into, if the right is large.
-	wantedBatches = 64
+	// spreadEffort is the work that a small left side is taken to make in all, at most, so that it is cut into enough batches.
+	spreadEffort = 1 << 22
 )
 
 type matcher struct {
@@ -80,7 +80,7 @@ func (m *matcher) Effort() (effort int) {
 	}
 	// Few left rows against many right ones may well have many matches each, so they are spread over the workers.
 	if rows := m.leftRows(); rows > 0 && !m.right.index.IsUnique() && m.rank == nil {
-		return max(effort, min(int(int64(m.right.count)/rows), wantedBatches<<10/int(rows)*wantedBatches))
+		return max(effort, int(int64(min(m.right.count, spreadEffort))/rows))
 	}
 	return effort
 }

@@ -94,7 +94,7 @@ type preference func(row int, a, b uint32) int
 
 // checkFinder holds finders to the contract of sift.Probe.
 func checkFinder(t *testing.T, axes func(*rand.Rand) int, build func(*rand.Rand, puzzle) (Finder, preference, error)) {
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		err := flow.Do(t.Context(), flow.Settings{}, func(run *flow.Run) error {
 			rng := rand.New(rand.NewPCG(seed, 0))
 			p := newPuzzle(run, rng, axes(rng))

@@ -5,23 +5,31 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// fewCandidates are cheaper to list and sort than to search for the first or last.
-const fewCandidates = 16
+const (
+	// fewCandidates are cheaper to list and sort than to search for the first or last.
+	fewCandidates = 16
+	// glanceRows can be tested in right order in the time that the tree takes to find one.
+	glanceRows = 256
+)
 
 type within struct {
 	*index
 	pick         match.Pick
 	inRightOrder bool
+	// unsorted and bounds are the request's.
+	unsorted runs.Groups
+	bounds   []bound
 }
 
 // Within returns the finder of the rows within all bounds, which prefers them
 // as pick does. Without axes, those are the rows of the group.
 func Within(r Request, tiled bool, pick match.Pick) (_ Finder, err error) {
-	f := &within{pick: pick}
+	f := &within{pick: pick, unsorted: r.Groups, bounds: boundsOf(r.Axes)}
 	switch {
 	case len(r.Axes) == 0:
 		f.index = &index{rows: r.Rows, groups: r.Groups}
@@ -50,10 +58,13 @@ func (f *within) flip() uint32 {
 	return 0
 }
 
-func (f *within) Open(a *mem.Arena, left Left) sift.Probe { return &withinProbe{f, f.open(a, left)} }
+func (f *within) Open(a *mem.Arena, left Left) sift.Probe {
+	return &withinProbe{f, left, f.open(a, left)}
+}
 
 type withinProbe struct {
 	finder *within
+	left   Left
 	search
 }
 
@@ -82,12 +93,49 @@ func (p *withinProbe) Append(out []uint32, row, n int) ([]uint32, bool) {
 		p.sorter.Sort(out[base:])
 		return out, true
 	}
-	out = p.tree.Best(out[:base], from, to, p.floors, n)
-	if p.finder.pick == match.First {
+	return p.appendPreferred(out[:base], row, from, to, n), false
+}
+
+// appendPreferred appends the first or last n of a row's candidates, of which there are more.
+func (p *withinProbe) appendPreferred(out []uint32, row, from, to, n int) []uint32 {
+	base, isFirst := len(out), p.finder.pick == match.First
+	if n > 1 || len(p.floors) > 0 {
+		if out = p.glance(out, row, to-from, n); len(out)-base == n {
+			if !isFirst {
+				slices.Reverse(out[base:])
+			}
+			return out
+		}
+	}
+	if out = p.tree.Best(out[:base], from, to, p.floors, n); isFirst {
 		for i := base; i < len(out); i++ {
 			out[i] = ^out[i]
 		}
 		slices.Reverse(out[base:])
 	}
-	return out, false
+	return out
+}
+
+// glance tests a few rows from the preferred end of the group, which stay in
+// the cache. If a fair share of the group matches, that finds n of them.
+func (p *withinProbe) glance(out []uint32, row, stretch, n int) []uint32 {
+	group, groups := p.left.Groups[row], p.finder.unsorted
+	rows := groups.Rows[groups.Starts[group]:groups.Starts[group+1]]
+	if stretch*glanceRows < len(rows) {
+		return out
+	}
+	at, step := 0, 1
+	if p.finder.pick == match.Last {
+		at, step = len(rows)-1, -1
+	}
+	for tries := min(len(rows), n*glanceRows); tries > 0 && n > 0; tries, at = tries-1, at+step {
+		var fails uint32
+		for _, b := range p.finder.bounds {
+			fails |= noRowIf(b.keys[rows[at]]^b.flip < p.left.Keys[b.term][row]^b.flip)
+		}
+		if fails == 0 {
+			out, n = append(out, rows[at]), n-1
+		}
+	}
+	return out
 }
