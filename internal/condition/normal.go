@@ -33,9 +33,9 @@ func (r *rewriter) all(conditions []*eval.Node) *eval.Node {
 	return r.apply(eval.And, conditions...)
 }
 
-// operandsOf returns what op connects in n, which is n alone if it is anything else.
-func operandsOf(op eval.Op, n *eval.Node) []*eval.Node {
-	if n.Op == op && n.Sides == eval.Both {
+// conjuncts returns the conditions that must all hold for n to.
+func conjuncts(n *eval.Node) []*eval.Node {
+	if n.Op == eval.And && n.Sides == eval.Both {
 		return n.Args
 	}
 	return []*eval.Node{n}
@@ -85,16 +85,16 @@ func (r *rewriter) factored(n *eval.Node) *eval.Node {
 	if n.Op != eval.Or {
 		return n
 	}
-	shared := slices.Clone(operandsOf(eval.And, n.Args[0]))
+	shared := slices.Clone(conjuncts(n.Args[0]))
 	for _, branch := range n.Args[1:] {
-		shared = slices.DeleteFunc(shared, func(c *eval.Node) bool { return !slices.ContainsFunc(operandsOf(eval.And, branch), c.Equals) })
+		shared = slices.DeleteFunc(shared, func(c *eval.Node) bool { return !slices.ContainsFunc(conjuncts(branch), c.Equals) })
 	}
 	if len(shared) == 0 {
 		return n
 	}
 	var branches []*eval.Node
 	for _, branch := range n.Args {
-		own := slices.DeleteFunc(slices.Clone(operandsOf(eval.And, branch)), func(c *eval.Node) bool { return slices.ContainsFunc(shared, c.Equals) })
+		own := slices.DeleteFunc(slices.Clone(conjuncts(branch)), func(c *eval.Node) bool { return slices.ContainsFunc(shared, c.Equals) })
 		if len(own) == 0 {
 			// The "or" adds nothing, but stays so that a cell in it that does not fit is still an error.
 			return r.all(append(shared, n))

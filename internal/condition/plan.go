@@ -104,7 +104,7 @@ func (p *planner) takeKeysAndTests() (paired []*eval.Node) {
 		}
 	}
 	var tests [2][]*eval.Node
-	for _, n := range operandsOf(eval.And, p.normal(p.all(p.goal.conditions), false)) {
+	for _, n := range conjuncts(p.normal(p.all(p.goal.conditions), false)) {
 		if n.Sides != eval.Both {
 			tests[n.Sides.Side()] = append(tests[n.Sides.Side()], n)
 		} else if key := p.equality(n); key != nil {

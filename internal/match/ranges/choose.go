@@ -66,14 +66,13 @@ func (a Axis) promise() (n int) {
 
 func moveToFront(axes []Axis, first, second int) {
 	axes[0], axes[first] = axes[first], axes[0]
-	if second == 0 {
-		second = first
-	} else if second == first {
+	if second == first {
 		return
 	}
-	if second > 0 {
-		axes[1], axes[second] = axes[second], axes[1]
+	if second == 0 {
+		second = first
 	}
+	axes[1], axes[second] = axes[second], axes[1]
 }
 
 // A census counts sampled pairs by the set of bounds that they break.

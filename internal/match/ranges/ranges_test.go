@@ -133,8 +133,9 @@ func isSubset(part, whole []uint32) bool {
 
 func TestWithin(t *testing.T) {
 	checkFinder(t, func(rng *rand.Rand) int { return rng.IntN(4) }, func(rng *rand.Rand, p puzzle) (Finder, preference, error) {
-		pick, tiled := match.Pick(rng.IntN(3)), false
-		p.Axes, tiled = Arrange(p.Request, p.left.Keys)
+		axes, tiled := Arrange(p.Request, p.left.Keys)
+		pick := match.Pick(rng.IntN(3))
+		p.Axes = axes
 		finder, err := Within(p.Request, tiled || len(p.Axes) > 1 && rng.IntN(3) == 0, pick)
 		return finder, func(_ int, a, b uint32) int {
 			if pick == match.Last {
