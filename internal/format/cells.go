@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenon/tenon/internal/fault"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/kernel"
@@ -107,7 +109,7 @@ func (c *cells) declared(index int) (vector.Vector, error) {
 	}
 	v, err = spec.Read(c.arena, v, field.Type)
 	if bad, ok := errors.AsType[*value.CellError](err); ok {
-		err = fmt.Errorf("%s, column %q: %w; mend the cell, name it with --null, or change --type", c.rows.Locate(bad.Row), field.Name, err)
+		err = fault.Request("%s, column %q: %w; mend the cell, name it with --null, or change --type", c.rows.Locate(bad.Row), field.Name, err)
 	}
 	return v, err
 }

@@ -3,6 +3,7 @@ package hashindex
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/equality"
@@ -12,8 +13,8 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// A hashed table is probed linearly. The high half of a key's hash picks its
-// slot, and the low half is kept there as a tag, above one more than its row.
+// A hashed table is probed linearly, from the start of the cache line that the
+// high half of a key's hash picks. A slot has the low half, as a tag, above one more than its row.
 type hashed struct {
 	keys    key.Keys
 	slots   []uint64
@@ -22,15 +23,14 @@ type hashed struct {
 }
 
 func newHashed(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
-	// While it fits the cache, a sparser table saves mispredicted branches.
-	size := min(max(2*keys.Rows, min(8*keys.Rows, 1<<16)), math.MaxUint32-1)
+	// With a line two fifths full, one in sixty overflows into the next.
+	size := min(keys.Rows*5/2/kernel.BucketSlots+1, math.MaxUint32/kernel.BucketSlots) * kernel.BucketSlots
 	return &hashed{keys, mem.Table[uint64](pool, size), rand.Uint64(), run.Switches.Collide}
 }
 
-func tagOf(hash uint64) uint64         { return hash << 32 }
-func hasTag(slot, tag uint64) bool     { return (slot^tag)>>32 == 0 }
-func rowOf(slot uint64) uint32         { return uint32(slot) - 1 }
-func (t *hashed) home(h uint64) uint32 { return uint32(h >> 32 * uint64(len(t.slots)) >> 32) }
+func tagOf(hash uint64) uint64     { return hash << 32 }
+func hasTag(slot, tag uint64) bool { return (slot^tag)>>32 == 0 }
+func rowOf(slot uint64) uint32     { return uint32(slot) - 1 }
 
 func (t *hashed) next(at uint32) uint32 {
 	if at++; int(at) == len(t.slots) {
@@ -39,39 +39,60 @@ func (t *hashed) next(at uint32) uint32 {
 	return at
 }
 
-func (t *hashed) locate(s *scratch, keys key.Keys, first, n int) (hashes []uint64, homes []uint32) {
-	hashes, homes = s.hashes[:n], s.slots[:n]
+func (t *hashed) hash(s *scratch, keys key.Keys, first, n int) []uint64 {
+	hashes := s.hashes[:n]
 	if keys.Hash(hashes, first, t.seed); t.collide {
 		clear(hashes)
 	}
-	for i, hash := range hashes {
-		homes[i] = t.home(hash)
-	}
-	return hashes, homes
+	return hashes
 }
 
+// insert takes a slot with the right tag for a repeat of the key, and then compares all those keys at once.
 func (t *hashed) insert(s *scratch, first, n int, repeat func(row, earlier uint32)) {
-	hashes, homes := t.locate(s, t.keys, first, n)
+	hashes, homes, earlier := t.hash(s, t.keys, first, n), s.slots[:n], s.rows[:n]
+	// A slot never changes once it is filled, so those that Seek passes over need no second look.
+	kernel.Seek(homes, s.words, t.slots, hashes)
+	repeats := false
 	for i, at := range homes {
-		if i%kernel.PrefetchBatch == 0 {
-			kernel.PrefetchRows(mem.Bytes(t.slots), 8, homes[i:])
+		if earlier[i] = kernel.NoRow; t.keys.State == nil || t.keys.State[first+i] == equality.Present {
+			earlier[i] = t.claim(at, hashes[i], uint32(first+i), trustTags)
 		}
-		row, tag := uint32(first+i), tagOf(hashes[i])
-		if t.keys.State != nil && t.keys.State[row] != equality.Present {
-			continue
+		repeats = repeats || earlier[i] != kernel.NoRow
+	}
+	if !repeats {
+		return
+	}
+	s.wrong = t.keys.Unequal(s.wrong[:0], first, t.keys, earlier, s.words[:n])
+	slices.Sort(s.wrong)
+	for _, i := range slices.Compact(s.wrong) {
+		earlier[i] = t.claim(homes[i], hashes[i], uint32(first)+i, compareKeys)
+	}
+	for i, row := range earlier {
+		if row != kernel.NoRow {
+			repeat(uint32(first+i), row)
 		}
-		for ; ; at = t.next(at) {
-			slot := atomic.LoadUint64(&t.slots[at])
-			if slot == 0 {
-				if atomic.CompareAndSwapUint64(&t.slots[at], 0, tag|uint64(row+1)) {
-					break
-				}
-				slot = atomic.LoadUint64(&t.slots[at])
+	}
+}
+
+type certainty bool
+
+const (
+	trustTags   certainty = false
+	compareKeys certainty = true
+)
+
+// claim puts row in the first empty slot from at on and returns NoRow, unless it meets a row of the same key, and returns that.
+func (t *hashed) claim(at uint32, hash uint64, row uint32, c certainty) uint32 {
+	for tag := tagOf(hash); ; at = t.next(at) {
+		slot := atomic.LoadUint64(&t.slots[at])
+		if slot == 0 {
+			if atomic.CompareAndSwapUint64(&t.slots[at], 0, tag|uint64(row+1)) {
+				return kernel.NoRow
 			}
-			if hasTag(slot, tag) && t.keys.Equal(row, t.keys, rowOf(slot)) {
-				repeat(row, rowOf(slot))
-				break
-			}
+			slot = atomic.LoadUint64(&t.slots[at])
+		}
+		if hasTag(slot, tag) && (c == trustTags || t.keys.Equal(row, t.keys, rowOf(slot))) {
+			return rowOf(slot)
 		}
 	}
 }
@@ -79,9 +100,8 @@ func (t *hashed) insert(s *scratch, first, n int, repeat func(row, earlier uint3
 // find takes the first slot with the right tag, which is nearly always the
 // key's, and then compares all those keys at once.
 func (t *hashed) find(s *scratch, keys key.Keys, first int, rows []uint32) {
-	hashes, homes := t.locate(s, keys, first, len(rows))
-	slots := s.words[:len(rows)]
-	kernel.Gather64(slots, t.slots, homes, 0)
+	hashes, homes, slots := t.hash(s, keys, first, len(rows)), s.slots[:len(rows)], s.words[:len(rows)]
+	kernel.Seek(homes, slots, t.slots, hashes)
 	for i, slot := range slots {
 		// An empty slot and the right tag both end the search, in one well-predicted branch.
 		for at, tag := homes[i], tagOf(hashes[i]); min(slot, (slot^tag)>>32) != 0; {

@@ -34,12 +34,12 @@ type table interface {
 }
 
 type scratch struct {
-	hashes, words []uint64
-	slots, wrong  []uint32
+	hashes, words      []uint64
+	slots, rows, wrong []uint32
 }
 
 func newScratch(a *mem.Arena) *scratch {
-	return &scratch{mem.Make[uint64](a, blockRows), mem.Make[uint64](a, blockRows), mem.Make[uint32](a, blockRows), nil}
+	return &scratch{mem.Make[uint64](a, blockRows), mem.Make[uint64](a, blockRows), mem.Make[uint32](a, blockRows), mem.Make[uint32](a, blockRows), nil}
 }
 
 // An Index groups rows by key.
@@ -193,6 +193,9 @@ func (x *Index) GroupOf(row uint32) uint32 {
 // Members lists the rows of an index that is not unique, group by group and
 // in order within each. Group g has members[starts[g]:starts[g+1]].
 func (x *Index) Members() (starts, members []uint32) { return x.starts, x.members }
+
+// GroupsOf returns the group of every row of an index that is not unique.
+func (x *Index) GroupsOf() []uint32 { return x.groupOf }
 
 // Size returns the number of rows in a group that Lookup found.
 func (x *Index) Size(group uint32) int {

@@ -1,9 +1,6 @@
 package join
 
 import (
-	"errors"
-	"math"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -84,10 +81,7 @@ func (e *execution) cogroup(pool *mem.Pool, held [2]*rows) (err error) {
 	err = e.run.Ranges(left.index.Groups(), e.run.BatchRows(pairRows), func(w *flow.Worker, from, to int) error {
 		a := w.Arena()
 		defer w.Release(a)
-		firsts := vector.Range(a, from, to).Rows
-		for i, group := range firsts {
-			firsts[i] = left.index.First(group)
-		}
+		firsts := lookUpAll(a, left.members, left.starts[from:to])
 		for i, found := range sides[table.Right].lookUp(a, left.keys.Take(a, firsts)) {
 			if found != hashindex.NoGroup {
 				partners[table.Left][from+i], partners[table.Right][found] = found+1, uint32(from+i)+1
@@ -98,7 +92,7 @@ func (e *execution) cogroup(pool *mem.Pool, held [2]*rows) (err error) {
 	for _, side := range table.Sides {
 		if err == nil {
 			err = sides[side].inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
-				return e.emitGroups(w, a, &groupBatch{sides: sides, lead: side}, partners[side], vector.Range(a, from, to).Rows)
+				return e.emitGroups(w, a, &groupBatch{sides: sides, lead: side}, partners[side], from, to)
 			})
 		}
 	}
@@ -113,22 +107,23 @@ type groupBatch struct {
 	groups [2][]uint32
 }
 
-func (e *execution) emitGroups(w *flow.Worker, a *mem.Arena, b *groupBatch, partners, stretch []uint32) error {
+func (e *execution) emitGroups(w *flow.Worker, a *mem.Arena, b *groupBatch, partners []uint32, first, end int) error {
 	own, other := b.sides[b.lead], b.lead.Other()
-	room := func() []uint32 { return mem.Make[uint32](a, len(stretch))[:0] }
-	b.firsts, b.groups = room(), [2][]uint32{room(), room()}
-	unmatched, pairs := room(), 0
-	for _, row := range stretch {
-		group := own.index.GroupOf(row)
-		partner := partners[group] - 1
-		if pairs += len(b.sides[other].members(partner)); partner == hashindex.NoGroup {
-			unmatched = append(unmatched, row)
-		}
-		if own.index.First(group) == row && (b.lead == table.Left || partner == hashindex.NoGroup) {
-			b.firsts, b.groups[b.lead], b.groups[other] = append(b.firsts, row), append(b.groups[b.lead], group), append(b.groups[other], partner)
-		}
+	groups := own.groupOf[first:end]
+	partners = lookUpAll(a, partners, groups)
+	earliest := lookUpAll(a, own.members, lookUpAll(a, own.starts, groups))
+	unmatched := sift(a, first, len(groups), func(i int) bool { return partners[i] == 0 })
+	leading := sift(a, 0, len(groups), func(i int) bool { return earliest[i] == uint32(first+i) && (b.lead == table.Left || partners[i] == 0) })
+	for i := range partners {
+		partners[i]--
 	}
-	if matched := len(stretch) - len(unmatched); b.lead == table.Left {
+	b.firsts, b.groups[b.lead], b.groups[other] = lookUpAll(a, earliest, leading), lookUpAll(a, groups, leading), lookUpAll(a, partners, leading)
+	if matched := len(groups) - len(unmatched); b.lead == table.Left {
+		from, to := b.sides[other].runs(a, partners)
+		pairs := 0
+		for i := range from {
+			pairs += int(to[i] - from[i])
+		}
 		e.account.paired(matched, pairs)
 	} else {
 		e.account.rightMatched.Add(int64(matched))
@@ -146,13 +141,13 @@ func (e *execution) emitGroups(w *flow.Worker, a *mem.Arena, b *groupBatch, part
 	return e.send(w, a, table.Batch{Rows: len(b.firsts), Vectors: vectors}, own.rows, b.firsts)
 }
 
-func (b *groupBatch) make(a *mem.Arena, r groupedRecipe) (_ vector.Vector, err error) {
+func (b *groupBatch) make(a *mem.Arena, r groupedRecipe) (vector.Vector, error) {
 	columns := make([]vector.Vector, len(r.columns))
 	for i, c := range r.columns {
 		if c.list == nil {
 			columns[i] = b.key(a, c.slots[b.lead][0])
-		} else if columns[i], err = b.list(a, c); err != nil {
-			return nil, err
+		} else {
+			columns[i] = b.list(a, c)
 		}
 	}
 	if r.want.Speller == nil {
@@ -173,16 +168,19 @@ func (b *groupBatch) key(a *mem.Arena, slot int) vector.Vector {
 	return vector.Take(a, own.payload()[slot], picked)
 }
 
-func (b *groupBatch) list(a *mem.Arena, c groupedColumn) (vector.Vector, error) {
+func (b *groupBatch) list(a *mem.Arena, c groupedColumn) vector.Vector {
 	side, offsets := b.sides[c.side], mem.Zeroed[int32](a, len(b.firsts)+1)
-	var picked vector.Selection
-	for i, group := range b.groups[c.side] {
-		members := side.members(group)
-		if picked.Rows = append(mem.Extend(a, picked.Rows, len(members)), members...); picked.Len() > math.MaxInt32 {
-			return nil, errors.New("a group has over 2 billion rows")
-		}
-		offsets[i+1] = int32(picked.Len())
+	from, to := side.runs(a, b.groups[c.side])
+	for i := range from {
+		offsets[i+1] = offsets[i] + int32(to[i]-from[i])
 	}
+	places := mem.Make[uint32](a, int(offsets[len(from)]))[:0]
+	for i, at := range from {
+		for ; at < to[i]; at++ {
+			places = append(places, at)
+		}
+	}
+	picked := vector.Selection{Rows: lookUpAll(a, side.members, places)}
 	row := c.list.Elem().(*arrow.StructType)
 	children := make([]arrow.ArrayData, row.NumFields())
 	for i, slot := range c.slots[c.side] {
@@ -190,5 +188,5 @@ func (b *groupBatch) list(a *mem.Arena, c groupedColumn) (vector.Vector, error) 
 	}
 	rows := array.NewData(row, picked.Len(), []*memory.Buffer{nil}, children, 0, 0)
 	lists := array.NewData(c.list, len(b.firsts), []*memory.Buffer{nil, memory.NewBufferBytes(mem.Bytes(offsets))}, []arrow.ArrayData{rows}, 0, 0)
-	return vector.Array{Array: array.MakeFromData(lists)}, nil
+	return vector.Array{Array: array.MakeFromData(lists)}
 }

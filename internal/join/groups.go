@@ -3,6 +3,8 @@ package join
 import (
 	"encoding/binary"
 
+	"github.com/tenon/tenon/internal/kernel"
+
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
@@ -35,8 +37,8 @@ func (e *execution) group() (err error) {
 type grouped struct {
 	*rows
 	index *hashindex.Index
-	// everyRow stands for the members of an index in which no key repeats.
-	everyRow []uint32
+	// As the index has them, even if no key repeats.
+	groupOf, starts, members []uint32
 }
 
 func (e *execution) newGrouped(pool *mem.Pool, r *rows) (g grouped, err error) {
@@ -48,11 +50,16 @@ func (e *execution) newGrouped(pool *mem.Pool, r *rows) (g grouped, err error) {
 		keys = keys.Totalled(a, r.oddKeys(a))
 	}
 	g.rows = r
-	if g.index, err = hashindex.Build(e.run, pool, keys); err == nil && g.index.IsUnique() {
-		g.everyRow = vector.Range(a, 0, r.Rows).Rows
+	if g.index, err = hashindex.Build(e.run, pool, keys); err != nil {
+		return g, err
+	}
+	g.groupOf = g.index.GroupsOf()
+	if g.starts, g.members = g.index.Members(); g.index.IsUnique() {
+		g.starts = vector.Range(a, 0, r.Rows+1).Rows
+		g.groupOf, g.members = g.starts[:r.Rows], g.starts[:r.Rows]
 	}
 	e.account.did("Group the " + r.which.String() + " rows by key, " + g.index.Method() + ".")
-	return g, err
+	return g, nil
 }
 
 // oddKeys returns a text that tells apart the keys that can match nothing. All missing keys are one.
@@ -88,16 +95,27 @@ func (g grouped) lookUp(a *mem.Arena, keys key.Keys) []uint32 {
 	return g.index.Lookup(a, keys)
 }
 
-// members returns the rows of a group, or none for NoGroup.
-func (g grouped) members(group uint32) []uint32 {
-	starts, members := g.index.Members()
-	switch {
-	case group == hashindex.NoGroup:
-		return nil
-	case g.index.IsUnique():
-		return g.everyRow[group : group+1]
+// runs returns where the members of each group start and end. NoGroup has none.
+func (g grouped) runs(a *mem.Arena, groups []uint32) (from, to []uint32) {
+	return lookUpAll(a, g.starts, groups), lookUpAll(a, g.starts[1:], groups)
+}
+
+// lookUpAll returns the entries of a table, or 0 for an index beyond it, with their cache misses overlapped.
+func lookUpAll(a *mem.Arena, entries, indexes []uint32) []uint32 {
+	found := mem.Make[uint32](a, len(indexes))
+	kernel.Gather32(found, entries, indexes, 0)
+	return found
+}
+
+// sift lists the rows from first on for which keep is true. It does not branch on that, which is often unpredictable.
+func sift(a *mem.Arena, first, n int, keep func(i int) bool) []uint32 {
+	rows, kept := mem.Make[uint32](a, n), 0
+	for i := range rows {
+		if rows[kept] = uint32(first + i); keep(i) {
+			kept++
+		}
 	}
-	return members[starts[group]:starts[group+1]]
+	return rows[:kept]
 }
 
 // inStretches calls task with the rows in stretches, in order.

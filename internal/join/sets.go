@@ -33,15 +33,10 @@ func (e *execution) compareSets(pool *mem.Pool, held *rows, right feed) error {
 	}
 	hits := counter.sum()
 	return left.inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
-		kept, unmatched, pairs := mem.Make[uint32](a, to-from)[:0], mem.Make[uint32](a, to-from)[:0], 0
-		for row := uint32(from); row < uint32(to); row++ {
-			group := left.index.GroupOf(row)
-			if keeps(e.plan, row, left.members(group), int(hits[group])) {
-				kept = append(kept, row)
-			}
-			if pairs += int(hits[group]); hits[group] == 0 {
-				unmatched = append(unmatched, row)
-			}
+		counts := lookUpAll(a, hits, left.groupOf[from:to])
+		kept, unmatched, pairs := e.keptRows(a, left, from, counts), sift(a, from, to-from, func(i int) bool { return counts[i] == 0 }), 0
+		for _, count := range counts {
+			pairs += int(count)
 		}
 		e.account.paired(to-from-len(unmatched), pairs)
 		if err := e.unmatchedGroup(w, a, held, unmatched); err != nil {
@@ -53,12 +48,18 @@ func (e *execution) compareSets(pool *mem.Pool, held *rows, right feed) error {
 	})
 }
 
-// keeps reports whether a set operation writes one of some equal left rows, of which the right side has hits.
-func keeps(p *plan.Plan, row uint32, equals []uint32, hits int) bool {
-	intersects := p.Operation == plan.Intersect
-	if !p.KeepDuplicates {
-		return row == equals[0] && intersects == (hits > 0)
+// keptRows lists the left rows from first on that a set operation writes, given how often the right side has each.
+func (e *execution) keptRows(a *mem.Arena, left grouped, first int, counts []uint32) []uint32 {
+	intersects := e.plan.Operation == plan.Intersect
+	from, to := left.runs(a, left.groupOf[first:first+len(counts)])
+	if !e.plan.KeepDuplicates {
+		earliest := lookUpAll(a, left.members, from)
+		return sift(a, first, len(counts), func(i int) bool { return earliest[i] == uint32(first+i) && intersects == (counts[i] > 0) })
 	}
-	// The earliest rows are the ones that the right side's pair off with.
-	return intersects == (hits >= len(equals) || row < equals[hits])
+	// Of equal rows, the earliest are the ones that the right side's pair off with.
+	for i := range from {
+		from[i] += min(counts[i], to[i]-from[i])
+	}
+	unpaired := lookUpAll(a, left.members, from)
+	return sift(a, first, len(counts), func(i int) bool { return intersects == (from[i] == to[i] || uint32(first+i) < unpaired[i]) })
 }

@@ -122,6 +122,17 @@ func cells(spans []Span, before, after []uint32, stride int) {
 //go:noescape
 func cellsBMI(spans []Span, before, after []uint32, stride int)
 
+func seek(at []uint32, found, table, hashes []uint64) {
+	if level >= AVX2 {
+		seekAVX2(at, found, table, hashes)
+	} else {
+		seekGo(at, found, table, hashes)
+	}
+}
+
+//go:noescape
+func seekAVX2(at []uint32, found, table, hashes []uint64)
+
 // keyWordsAVX512 stops where fewer than 8 cells remain, or one is too near the end of data.
 //
 //go:noescape

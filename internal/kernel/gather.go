@@ -63,7 +63,7 @@ func compactGo(at, found, rows []uint32, base uint32, absent bool) (n int) {
 }
 
 // PrefetchBatch is how many cells Prefetch is meant to be called for at a time.
-const PrefetchBatch = 64
+const PrefetchBatch = 16
 
 // Prefetch starts loading the first cells of spans into the cache, two batches
 // of them. It ignores a span's top bit, and spans may be anything.

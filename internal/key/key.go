@@ -211,15 +211,26 @@ func (k Keys) Hash(hashes []uint64, first int, seed uint64) {
 		hashes[i] = seed
 	}
 	for _, column := range k.Columns {
-		for i, word := range column.Words[first : first+len(hashes)] {
-			if column.hasSpans && isSpan(word) {
+		words := column.Words[first:][:len(hashes)]
+		if !column.hasSpans {
+			for i, word := range words {
+				hashes[i] = mix(hashes[i], word)
+			}
+			continue
+		}
+		for i, word := range words {
+			if isSpan(word) {
 				word = xxh3.HashSeed(spanOf(word).In(column.data), seed)
 			}
-			// One folded multiplication leaves regular keys in regular slots; two do not.
-			high, low := bits.Mul64(hashes[i]^word, 0x9e3779b97f4a7c15)
-			hashes[i] = (high ^ low) * 0xd6e8feb86659fd93
+			hashes[i] = mix(hashes[i], word)
 		}
 	}
+}
+
+// mix multiplies twice: once would leave regular keys in regular slots.
+func mix(hash, word uint64) uint64 {
+	high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)
+	return (high ^ low) * 0xd6e8feb86659fd93
 }
 
 // Equal reports whether a row of the flat keys k equals a row of other.
