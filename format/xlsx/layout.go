@@ -60,7 +60,7 @@ func (s *sheet) findHeader(formatted area) int {
 		cells := s.cellsOf(top[i])
 		first := int(cells[0].column)
 		extent := int(cells[len(cells)-1].column) + 1 - min(first, left)
-		return format.RowShape{Cells: extent, Extent: extent, Filled: len(cells), StartsEmpty: first > left}
+		return format.RowShape{Cells: extent, Extent: extent, Filled: len(cells), Indent: min(max(first-left, 0), 1)}
 	})
 }
 

@@ -44,7 +44,6 @@ func open(ctx context.Context, file *input.File, options format.ReadOptions) (fo
 	if err := r.describe(header, options); err != nil {
 		return nil, err
 	}
-	r.countEmptyRows(options.KeepEmptyRows)
 	return r, nil
 }
 
@@ -149,15 +148,15 @@ func fieldFor(name string, found kinds) table.Field {
 	return field
 }
 
-// countEmptyRows counts the empty rows within the table, or makes rows of them.
-func (r *reader) countEmptyRows(keep bool) {
-	if len(r.rows) == 0 {
-		return
+// rowsToRead counts the empty rows within the table, or makes rows of them.
+func (r *reader) rowsToRead(keepEmpty bool) []row {
+	if r.emptyRows = 0; len(r.rows) == 0 {
+		return nil
 	}
 	span := r.rows[len(r.rows)-1].number + 1 - r.firstRow
-	if !keep {
+	if !keepEmpty {
 		r.emptyRows = int64(span - len(r.rows))
-		return
+		return r.rows
 	}
 	all := make([]row, span)
 	for i := range all {
@@ -166,7 +165,7 @@ func (r *reader) countEmptyRows(keep bool) {
 	for _, filled := range r.rows {
 		all[filled.number-r.firstRow] = filled
 	}
-	r.rows = all
+	return all
 }
 
 func (r *reader) Describe() table.Description {
@@ -185,15 +184,16 @@ func (r *reader) Notes() format.Notes {
 func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.Worker, format.Rows) error) error {
 	const usualRows, maxBatchCells = 4096, 4 << 20
 	step := min(max(request.BatchRows, usualRows), maxBatchCells/max(1, len(request.Columns)))
-	return run.Ranges(len(r.rows), run.BatchRows(step), func(w *flow.Worker, from, to int) error {
+	all := r.rowsToRead(request.KeepEmptyRows)
+	return run.Ranges(len(all), run.BatchRows(step), func(w *flow.Worker, from, to int) error {
 		a := w.Arena()
 		defer w.Release(a)
 		run.Advance(r.size(to - from))
-		texts := r.gather(a, r.rows[from:to], request.Columns)
+		texts := r.gather(a, all[from:to], request.Columns)
 		rows := format.Rows{
 			Count:  to - from,
 			Column: func(index int) (vector.Vector, error) { return r.typed(a, texts[index], r.schema.Fields[index]), nil },
-			Locate: func(row int) table.Place { return table.Place{Name: r.name, Line: int64(r.rows[from+row].number)} },
+			Locate: func(row int) table.Place { return table.Place{Name: r.name, Line: int64(all[from+row].number)} },
 		}
 		if speller := request.Speller; speller != nil && speller.Verbatim() {
 			// As text, the 21 in a column of doubles does not become 21.0.

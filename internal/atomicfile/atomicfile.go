@@ -37,7 +37,7 @@ func (f *File) create() error {
 	// Opening the older file also proves that the user may replace it.
 	older, err := os.OpenFile(f.name, os.O_WRONLY, 0)
 	if errors.Is(err, fs.ErrNotExist) {
-		f.target = f.name
+		f.target = followDangling(f.name)
 		return f.open(0o666)
 	}
 	if f.file = older; err != nil {
@@ -55,6 +55,19 @@ func (f *File) create() error {
 	}
 	keepOwner(f.file, info)
 	return f.file.Chmod(info.Mode().Perm())
+}
+
+// followDangling returns the name of the file that path, if it is a link to none yet, would create.
+func followDangling(path string) string {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		dir, _ := filepath.Split(path)
+		target = dir + target
+	}
+	return followDangling(target)
 }
 
 // isDescriptor reports a name for a file that is open already, such as one the shell redirected to.

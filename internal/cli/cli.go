@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -75,9 +76,11 @@ func statusOf(err error) int {
 	}
 }
 
+// isClosedPipe reports that whoever read standard output has gone.
 func isClosedPipe(err error) bool {
 	const windowsNoData = syscall.Errno(232)
-	return errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsNoData)
+	failure, ok := errors.AsType[*fs.PathError](err)
+	return ok && failure.Path == os.Stdout.Name() && (errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsNoData))
 }
 
 func newRoot() *cobra.Command {

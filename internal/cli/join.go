@@ -54,7 +54,7 @@ func (r *request) combining(combine operation) func(*cobra.Command, []string) er
 func inputCount(least, most int) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if len(args) < least || most >= 0 && len(args) > most {
-			return fault.Request("%s was given %d inputs: it takes %s", command.Name(), len(args), strings.TrimPrefix(command.Use, command.Name()+" "))
+			return fault.Request("%s takes %s; the number of inputs given is %d", command.Name(), strings.TrimPrefix(command.Use, command.Name()+" "), len(args))
 		}
 		return nil
 	}

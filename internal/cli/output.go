@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
+	"slices"
 
 	"golang.org/x/term"
 
@@ -24,7 +26,7 @@ func (r *request) addOutputFlags() {
 	s := newSection(r.command, "Output")
 	s.value("output,o", "write `FILE`, in the format of its extension (default: CSV on standard output, or a preview on a terminal)",
 		func(path string) error {
-			if r.output.path = path; path == "-" {
+			if r.output.path = path; path == "-" || path == os.Stdout.Name() {
 				r.output.path, r.output.formatted = "", true
 			}
 			return nil
@@ -57,7 +59,7 @@ func (r *request) write(ctx context.Context, result *tenon.Table) error {
 		report, err = result.Show(ctx, afterProgress{finish}, tenon.Layout{}, options...)
 	default:
 		options = append([]tenon.RunOption{tenon.OutputFormat(r.output.standard)}, options...)
-		report, err = result.Write(ctx, os.Stdout, options...)
+		report, err = result.Write(ctx, r.stdout(), options...)
 	}
 	if finish(); err == nil {
 		r.print(report)
@@ -71,4 +73,21 @@ func (r *request) print(report *tenon.Report) {
 	} else {
 		fmt.Fprint(os.Stderr, report)
 	}
+}
+
+// stdout returns where rows go. If the run has files to save or checks to make, it carries on when nobody reads them.
+func (r *request) stdout() io.Writer {
+	if slices.ContainsFunc([]string{"unmatched-left", "unmatched-right", "report", "expect", "require-match", "max-rows"}, r.command.Flags().Changed) {
+		return heedless{}
+	}
+	return os.Stdout
+}
+
+type heedless struct{}
+
+func (heedless) Write(p []byte) (int, error) {
+	if n, err := os.Stdout.Write(p); !isClosedPipe(err) {
+		return n, err
+	}
+	return len(p), nil
 }

@@ -160,5 +160,11 @@ func parsePattern(item, expression string) (Predicate, error) {
 	if err != nil {
 		return nil, fault.Request("cannot select %s: %w", item, err)
 	}
-	return Matching(pattern), nil
+	return func(c Choice) ([]bool, error) {
+		chosen, err := Matching(pattern)(c)
+		if !slices.Contains(chosen, true) {
+			c.Warn(fmt.Sprintf("no column of %s fits %s", c.Table, item))
+		}
+		return chosen, err
+	}, nil
 }

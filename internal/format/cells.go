@@ -80,6 +80,9 @@ func (c *cells) converted(column table.Column) (vector.Vector, error) {
 	if err != nil || arrow.TypeEqual(from, to) {
 		return v, err
 	}
+	if _, fits := c.surveyed[column.Index]; !fits && c.described.Schema.Fields[column.Index].Typing != table.Typed {
+		return c.readAs(v, column)
+	}
 	return vector.Defer(c.arena, []vector.Vector{v}, func(a *mem.Arena, inputs []vector.Vector) (vector.Vector, error) {
 		converted, err := value.Convert(a, inputs[0], from, to)
 		if err != nil {
@@ -87,6 +90,20 @@ func (c *cells) converted(column table.Column) (vector.Vector, error) {
 		}
 		return converted, nil
 	}), nil
+}
+
+// readAs reads text as a type that nobody has checked it against.
+func (c *cells) readAs(v vector.Vector, column table.Column) (vector.Vector, error) {
+	v, err := vector.Force(c.arena, v)
+	if err != nil {
+		return nil, err
+	}
+	read, verdicts := value.Cast{From: arrow.BinaryTypes.String, To: column.As.Type}.Apply(c.arena, v)
+	if row := slices.IndexFunc(verdicts, func(verdict value.Verdict) bool { return verdict != value.OK }); row >= 0 {
+		return nil, fault.Request("%s: %.80q does not read as %s, the type of %q: mend the cell, or give the column another type with --type",
+			c.rows.Locate(row), vector.ToText(c.arena, v).At(row), value.Describe(column.As.Type), column.As.Name)
+	}
+	return read, nil
 }
 
 // declared returns a column with the user's null markers and type applied.
@@ -109,7 +126,7 @@ func (c *cells) declared(index int) (vector.Vector, error) {
 	}
 	v, err = spec.Read(c.arena, v, field.Type)
 	if bad, ok := errors.AsType[*value.CellError](err); ok {
-		err = fault.Request("%s, column %q: %w; mend the cell, name it with --null, or change --type", c.rows.Locate(bad.Row), field.Name, err)
+		err = fault.Request("%s, column %q: %w", c.rows.Locate(bad.Row), field.Name, err)
 	}
 	return v, err
 }

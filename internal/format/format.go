@@ -40,9 +40,7 @@ type ReadOptions struct {
 	NoHeader bool
 	// Names names the columns of a table with NoHeader.
 	Names []string
-	// KeepEmptyRows keeps rows whose cells are all empty.
-	KeepEmptyRows bool
-	Sheet         string
+	Sheet string
 }
 
 // WriteOptions are what the user said about the output.

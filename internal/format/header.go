@@ -7,10 +7,11 @@ const HeaderWithin = 50
 
 // A RowShape describes a row that is not empty.
 type RowShape struct {
-	Cells       int // all cells, empty ones too
-	Extent      int // cells up to the last that holds something
-	Filled      int // cells that hold something
-	StartsEmpty bool
+	Cells     int // all cells, empty ones too
+	Extent    int // cells up to the last that holds something
+	Filled    int // cells that hold something
+	Indent    int // empty cells in front of the first that holds something
+	HasNumber bool
 }
 
 // FindHeader returns the first of a table's top rows that fills most of its
@@ -29,11 +30,15 @@ func FindHeader(rows int, shapeOf func(row int) RowShape) int {
 		}
 	}
 	for row, shape := range shapes[:min(rows, HeaderWithin)] {
-		// pandas and R leave the column of row labels unnamed.
-		if shape.StartsEmpty && shape.Filled == shape.Extent-1 && shape.Extent == extent {
+		// pandas and R leave the columns of row labels unnamed.
+		if shape.Indent > 0 && shape.Filled == shape.Extent-shape.Indent && (shape.Indent == 1 || row == 0 && shape.Cells == extent) && shape.Extent == extent {
 			return row
 		}
 		if 2*shape.Filled > min(width, extent) {
+			// Values below a narrower row of names are more likely too many than a header.
+			if row == 1 && shape.HasNumber && shapes[0].Filled > 1 && !shapes[0].HasNumber {
+				return 0
+			}
 			return row
 		}
 	}

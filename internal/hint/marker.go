@@ -12,17 +12,18 @@ import (
 	"github.com/tenon/tenon/internal/report"
 )
 
-var markers = []string{"NA", "N/A", "#N/A", "NULL", `\N`, "None", "NaN", "NaT", "nil", "-", "?", ".", "Unknown", "Missing", "-99", "-999", "-9999"}
+// Markers are the usual ways to write a missing value.
+var Markers = []string{"NA", "N/A", "#N/A", "NULL", `\N`, "None", "NaN", "NaT", "nil", "-", "?", ".", "Unknown", "Missing", "-99", "-999", "-9999"}
 
 // isMarker reports that a cell is a usual way to write a missing value.
 func isMarker(cell []byte) bool {
-	return slices.ContainsFunc(markers, func(marker string) bool { return len(marker) == len(cell) && bytes.EqualFold(cell, []byte(marker)) })
+	return slices.ContainsFunc(Markers, func(marker string) bool { return len(marker) == len(cell) && bytes.EqualFold(cell, []byte(marker)) })
 }
 
 // nullFlag also names the usual spelling of a marker whose case was folded, since --null sees cells as they came.
 func nullFlag(marker string, applied equality.Normalization) string {
 	flag := "--null " + columns.ShellWord(marker)
-	for _, usual := range markers {
+	for _, usual := range Markers {
 		if applied&equality.Case != 0 && usual != marker && strings.EqualFold(usual, marker) {
 			flag += " --null " + columns.ShellWord(usual)
 		}

@@ -1,6 +1,8 @@
 package join
 
 import (
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/plan"
@@ -14,15 +16,19 @@ type choice struct {
 	onlyMissing bool
 	// These are payload slots: of each side's values, and of its cells as the consumer wants them.
 	values, cells [2]int
+	types         [2]arrow.DataType // of the values
 }
 
 func (l *layout) routeChoice(cell plan.Cell, as table.Field, speller table.Speller) *choice {
 	c := &choice{onlyMissing: l.plan.Lookup.OnlyMissing}
 	for side, read := range cell.Reads() {
 		want := table.Values(read.Index, as)
-		if c.values[side] = l.carry(table.Side(side), want); speller != nil {
-			want.Speller = speller
+		if c.types[side] = as.Type; speller != nil && speller.Verbatim() {
+			// Only whether the cell is missing matters, so it is not converted.
+			c.types[side] = l.plan.Field(read).Type
 		}
+		c.values[side] = l.carry(table.Side(side), table.Values(read.Index, table.Field{Field: arrow.Field{Name: as.Name, Type: c.types[side]}}))
+		want.Speller = speller
 		c.cells[side] = l.carry(table.Side(side), want)
 	}
 	return c
@@ -39,10 +45,9 @@ func (c *choice) make(a *mem.Arena, s selection, want table.Want) (vector.Vector
 	if err != nil {
 		return nil, err
 	}
-	t := want.Columns[0].As.Type
-	keepsLeft := value.Missing(a, values[table.Right], t)
+	keepsLeft := value.Missing(a, values[table.Right], c.types[table.Right])
 	if c.onlyMissing {
-		for row, missing := range value.Missing(a, values[table.Left], t) {
+		for row, missing := range value.Missing(a, values[table.Left], c.types[table.Left]) {
 			keepsLeft[row] = keepsLeft[row] || !missing
 		}
 	}
@@ -53,7 +58,7 @@ func (c *choice) make(a *mem.Arena, s selection, want table.Want) (vector.Vector
 				rows[row] += uint32(s.rows)
 			}
 		}
-		stacked, err := vector.Stack(a, values, t)
+		stacked, err := vector.Stack(a, values, c.types[table.Left])
 		return vector.Take(a, stacked, vector.Selection{Rows: rows}), err
 	}
 	cells, err := both(c.cells)

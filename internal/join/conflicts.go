@@ -69,16 +69,21 @@ func (r *rows) comparable(a *mem.Arena, slot int, picked []uint32) vector.Text {
 }
 
 // checkConflicts fails, or counts, the left rows that look up such a key.
-func (p *prober) checkConflicts(w *flow.Worker, a *mem.Arena, groups []uint32) error {
+func (p *prober) checkConflicts(w *flow.Worker, a *mem.Arena, left *rows, groups []uint32) error {
 	if p.differing == nil {
 		return nil
 	}
 	count, example := 0, uint32(0)
-	for _, group := range groups {
-		if group != hashindex.NoGroup && p.differing[group] != 0 {
-			if count++; count == 1 {
-				example = group
-			}
+	for row, group := range groups {
+		if group == hashindex.NoGroup || p.differing[group] == 0 {
+			continue
+		}
+		// A spilled row may be looked up several times.
+		if p.spill != nil && !p.spill.conflicted.add(left.ordinals[row].row()) {
+			continue
+		}
+		if count++; count == 1 {
+			example = group
 		}
 	}
 	if count == 0 {

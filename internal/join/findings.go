@@ -23,6 +23,7 @@ type findings struct {
 	strays     [2][]straySample
 	rightKeys  []hint.Sample
 	manyToMany []report.Duplicate
+	markers    []report.Duplicate // keys such as NA, even if they are not among the worst
 	duplicates []report.Duplicate
 	spread     [65]int64 // left rows, by the bit length of one less than their matches
 }
@@ -48,6 +49,7 @@ func (f *findings) study(t *tally) {
 	}
 	if t.byGroup && !f.e.plan.Kind.Filters() {
 		f.manyToMany = worst(f.manyToMany, t.duplicates(a, worstKeys, func(left, right int64) bool { return left > 1 && right > 1 }))
+		f.markers = worst(f.markers, t.repeatedMarkers(a))
 	}
 	if f.e.Detailed {
 		f.duplicates = worst(f.duplicates, t.duplicates(a, worstKeys, func(_, _ int64) bool { return true }))
@@ -83,10 +85,15 @@ func (f *findings) conclude(r *report.Report) {
 	}
 	evidence := hint.Evidence{
 		IsText: f.isText, Left: samples[table.Left], Right: samples[table.Right], Unmatched: r.Left.Unmatched - r.Left.MissingKeys,
-		Applied: f.e.plan.Equality.Normalize, ManyToMany: f.manyToMany,
+		Applied: f.e.plan.Equality.Normalize, ManyToMany: slices.Clone(f.manyToMany),
 	}
 	for _, k := range f.e.plan.Keys {
 		evidence.Columns = append(evidence.Columns, [2]string{k.Fields[table.Left].Name, k.Fields[table.Right].Name})
+	}
+	for _, marker := range f.markers {
+		if !slices.ContainsFunc(f.manyToMany, func(d report.Duplicate) bool { return slices.Equal(d.Key, marker.Key) }) {
+			evidence.ManyToMany = append(evidence.ManyToMany, marker)
+		}
 	}
 	r.Hints = hint.Find(evidence)
 	if len(f.manyToMany) > 0 {

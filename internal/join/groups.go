@@ -120,7 +120,7 @@ func sift(a *mem.Arena, first, n int, keep func(i int) bool) []uint32 {
 
 // inStretches calls task with the rows in stretches, in order.
 func (g grouped) inStretches(task func(w *flow.Worker, a *mem.Arena, from, to int) error) error {
-	return g.run.Ranges(g.Rows, g.run.BatchRows(max(pairRows, g.scan.BatchRows)), func(w *flow.Worker, from, to int) error {
+	return g.run.Ranges(g.Rows, g.batchRows(max(pairRows, g.scan.BatchRows)), func(w *flow.Worker, from, to int) error {
 		a := w.Arena()
 		defer w.Release(a)
 		return task(w, a, from, to)

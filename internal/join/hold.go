@@ -118,6 +118,11 @@ func (h *holder) rows() (_ *rows, err error) {
 	if r.Vectors, err = collect(h.vectors, h.count); err != nil {
 		return nil, err
 	}
+	for _, v := range r.Vectors {
+		if text, ok := v.(vector.Text); ok {
+			r.textBytes += len(text.Data) / max(1, h.count)
+		}
+	}
 	r.terms, err = collect(h.terms, h.count)
 	return r, err
 }

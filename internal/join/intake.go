@@ -11,22 +11,26 @@ const (
 	// heldShare is the percentage of the memory limit that held rows and their
 	// indexes may bring its use to. The rest is for batches in flight and Go's heap.
 	heldShare = 70
+	// programBytes is what the program itself takes.
+	programBytes = 20 << 20
 	// What indexing one held row takes, at most, and what a condition adds to that.
 	indexBytes, conditionBytes = 40, 64
 )
 
 // fits reports whether that many rows can be indexed, if bytes more than are in use now go into holding them.
 func (e *execution) fits(rows int, bytes int64) bool {
-	if most := e.run.Switches.HeldRows; most > 0 && rows > most || rows > maxHeldRows {
-		return false
-	}
+	most := e.run.Switches.HeldRows
+	return (most == 0 || rows <= most) && e.hasRoom(rows, bytes)
+}
+
+func (e *execution) hasRoom(rows int, bytes int64) bool {
 	perRow := int64(indexBytes + e.run.Threads/8)
 	if e.condition != nil {
 		perRow += conditionBytes
 	}
 	// The earlier joins of a chain may have left little, but each needs some room to get on.
-	ceiling := max(e.run.Memory/100*heldShare, e.usedBefore+e.run.Memory/10)
-	return e.pool.Used()+bytes+int64(rows)*perRow <= ceiling
+	ceiling := max((e.run.Memory-programBytes)/100*heldShare, e.usedBefore+e.run.Memory/10)
+	return rows <= maxHeldRows && e.pool.Used()+bytes+int64(rows)*perRow <= ceiling
 }
 
 // An intake holds the rows of one side for as long as they fit in memory, and from then on partitions them.
@@ -87,7 +91,7 @@ func (in *intake) partitioner() *partitioner {
 // release moves the held rows to the partitions, and returns all of those.
 func (in *intake) release() ([]part, error) {
 	defer in.pool.Close()
-	parts, step := in.partitioner(), in.run.BatchRows(spillRows)
+	parts, step := in.partitioner(), in.held.batchRows(spillRows)
 	for first := 0; first < in.held.Rows; first += step {
 		in.spill.cuts = append(in.spill.cuts, ordinalOf(in.which, first))
 	}

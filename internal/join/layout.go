@@ -102,6 +102,21 @@ type selection struct {
 	distanceType arrow.DataType
 }
 
+// cut returns the first n rows and the rest.
+func (s selection) cut(a *mem.Arena, n int) (head, rest selection) {
+	head, rest = s, s
+	head.rows, rest.rows = n, s.rows-n
+	for side, picked := range s.picked {
+		if picked.Rows != nil {
+			head.picked[side].Rows, rest.picked[side].Rows = picked.Rows[:n], picked.Rows[n:]
+		}
+	}
+	if s.distance != nil {
+		head.distance, rest.distance = vector.Take(a, s.distance, vector.Range(a, 0, n)), vector.Take(a, s.distance, vector.Range(a, n, s.rows))
+	}
+	return head, rest
+}
+
 func assemble(a *mem.Arena, recipes []recipe, s selection) (vectors []vector.Vector, err error) {
 	vectors = make([]vector.Vector, len(recipes))
 	for i, r := range recipes {

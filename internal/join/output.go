@@ -18,7 +18,7 @@ type output struct {
 	wantsUnmatched bool
 	w              *flow.Worker
 	left           *rows
-	right          []vector.Vector // the payload that the pairs' right rows index
+	right          *rows
 	// extraRows are rows of the result that were counted and not paired.
 	extraRows int
 	// next is the first left row that no pair has mentioned yet.
@@ -26,7 +26,7 @@ type output struct {
 }
 
 func (e *execution) newOutput(w *flow.Worker, left, right *rows) output {
-	return output{execution: e, kind: e.plan.Kind, wantsUnmatched: e.needsUnmatched(table.Left), w: w, left: left, right: right.payload()}
+	return output{execution: e, kind: e.plan.Kind, wantsUnmatched: e.needsUnmatched(table.Left), w: w, left: left, right: right}
 }
 
 func (o *output) emit(pairs match.Pairs) error {
@@ -43,10 +43,18 @@ func (o *output) emit(pairs match.Pairs) error {
 	if err := o.noteUnmatched(o.w, a, o.left, p.unmatched); err != nil {
 		return err
 	}
-	s := selection{rows: p.picked[table.Left].Len() + o.extraRows, payload: [2][]vector.Vector{o.left.payload(), o.right}, picked: p.picked}
+	s := selection{rows: p.picked[table.Left].Len() + o.extraRows, payload: [2][]vector.Vector{o.left.payload(), o.right.payload()}, picked: p.picked}
 	if s.distance = pairs.Distance; s.distance != nil && o.condition != nil {
 		if s.distanceType, _ = o.condition.Distance(); p.pairs.Rows != nil {
 			s.distance = vector.Take(a, s.distance, p.pairs)
+		}
+	}
+	// Wide right rows can make a small left batch into a very large one.
+	for step := max(1, o.run.BatchBytes()/max(1, o.right.textBytes)); s.rows > step && o.extraRows == 0; {
+		var head selection
+		head, s = s.cut(a, step)
+		if err := o.deliver(o.w, a, o.layout.withLeft, head, o.left, true); err != nil {
+			return err
 		}
 	}
 	return o.deliver(o.w, a, o.layout.withLeft, s, o.left, pairs.More || o.left.More)

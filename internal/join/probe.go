@@ -87,7 +87,7 @@ func (p *prober) join(w *flow.Worker, a *mem.Arena, left *rows) error {
 func (p *prober) pair(w *flow.Worker, a *mem.Arena, out *output, emit func(match.Pairs) error) error {
 	left := out.left
 	groups := p.lookUp(w, a, left)
-	if err := p.checkConflicts(w, a, groups); err != nil {
+	if err := p.checkConflicts(w, a, left, groups); err != nil {
 		return err
 	}
 	if p.countsOnly {
@@ -137,7 +137,7 @@ func (p *prober) finishRight() error {
 	if !p.needsUnmatched(table.Right) {
 		return nil
 	}
-	return p.run.Ranges(p.right.Rows, p.run.BatchRows(max(4*pairRows, p.scan.BatchRows)), func(w *flow.Worker, from, to int) error {
+	return p.run.Ranges(p.right.Rows, p.right.batchRows(max(4*pairRows, p.scan.BatchRows)), func(w *flow.Worker, from, to int) error {
 		a := w.Arena()
 		defer w.Release(a)
 		return p.emitRightOnly(w, a, p.right, p.tally.matched.lacking(a, from, to))

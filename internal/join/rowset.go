@@ -79,10 +79,13 @@ func newSharedSet(pool *mem.Pool, rows int) sharedSet { return mem.Table[uint64]
 
 func (s sharedSet) has(row int64) bool { return atomic.LoadUint64(&s[row/64])>>(row%64)&1 != 0 }
 
-func (s sharedSet) add(row int64) {
-	if !s.has(row) {
-		atomic.OrUint64(&s[row/64], 1<<(row%64))
+// add reports whether the row is new to the set. Of workers that add one row at once, several may find so.
+func (s sharedSet) add(row int64) bool {
+	if s.has(row) {
+		return false
 	}
+	atomic.OrUint64(&s[row/64], 1<<(row%64))
+	return true
 }
 
 func (s sharedSet) count() int64 { return ones(s) }

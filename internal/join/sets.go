@@ -15,9 +15,21 @@ func (e *execution) compareSets(pool *mem.Pool, held *rows, right feed) error {
 	if err != nil {
 		return err
 	}
+	hits, err := e.countHits(pool, left, right)
+	if err != nil {
+		return err
+	}
+	return left.inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
+		counts := lookUpAll(a, hits, left.groupOf[from:to])
+		return e.emitSet(w, a, held, from, counts, e.keptRows(a, left, from, counts))
+	})
+}
+
+// countHits returns how many right rows each left group has.
+func (e *execution) countHits(pool *mem.Pool, left grouped, right feed) ([]uint32, error) {
 	e.account.did("Look up each right row, and count it.")
 	counter := newHitCounter(e.run, pool, left.index.Groups())
-	err = right(func(w *flow.Worker, a *mem.Arena, r *rows) error {
+	err := right(func(w *flow.Worker, a *mem.Arena, r *rows) error {
 		groups := left.lookUp(a, r.keys)
 		counter.add(w, groups)
 		unmatched := mem.Make[uint32](a, r.Rows)
@@ -26,26 +38,24 @@ func (e *execution) compareSets(pool *mem.Pool, held *rows, right feed) error {
 		return e.unmatchedGroup(w, a, r, unmatched)
 	})
 	if err != nil {
+		return nil, err
+	}
+	return counter.sum(), e.guard.readable(table.Right)
+}
+
+// emitSet accounts for the left rows from first on, of which the right side has counts, and writes those kept.
+func (e *execution) emitSet(w *flow.Worker, a *mem.Arena, left *rows, first int, counts, kept []uint32) error {
+	unmatched, pairs := sift(a, first, len(counts), func(i int) bool { return counts[i] == 0 }), 0
+	for _, count := range counts {
+		pairs += int(count)
+	}
+	e.account.paired(len(counts)-len(unmatched), pairs)
+	if err := e.unmatchedGroup(w, a, left, unmatched); err != nil {
 		return err
 	}
-	if err := e.guard.readable(table.Right); err != nil {
-		return err
-	}
-	hits := counter.sum()
-	return left.inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
-		counts := lookUpAll(a, hits, left.groupOf[from:to])
-		kept, unmatched, pairs := e.keptRows(a, left, from, counts), sift(a, from, to-from, func(i int) bool { return counts[i] == 0 }), 0
-		for _, count := range counts {
-			pairs += int(count)
-		}
-		e.account.paired(to-from-len(unmatched), pairs)
-		if err := e.unmatchedGroup(w, a, held, unmatched); err != nil {
-			return err
-		}
-		s := selection{rows: len(kept)}
-		s.payload[table.Left], s.picked[table.Left] = held.payload(), vector.Selection{Rows: kept, Increasing: true}
-		return e.deliver(w, a, e.layout.withLeft, s, held, false)
-	})
+	s := selection{rows: len(kept)}
+	s.payload[table.Left], s.picked[table.Left] = left.payload(), vector.Selection{Rows: kept, Increasing: true}
+	return e.deliver(w, a, e.layout.withLeft, s, left, false)
 }
 
 // keptRows lists the left rows from first on that a set operation writes, given how often the right side has each.

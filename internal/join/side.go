@@ -59,6 +59,8 @@ type rows struct {
 	*side
 	keys  key.Keys
 	terms []vector.Vector
+	// textBytes is the average size of a held row's text.
+	textBytes int
 	// ordinals is set on rows that were spilled, and places on stored rows that a guard may have to name.
 	ordinals []ordinal
 	places   []packedPlace
@@ -114,6 +116,11 @@ func (s *side) prepare(a *mem.Arena, batch table.Batch) (*rows, error) {
 	}
 	r.keys = keys.Keys
 	return r, nil
+}
+
+// batchRows returns preferred, or fewer if that many of these rows would be too large a batch.
+func (r *rows) batchRows(preferred int) int {
+	return max(1, min(r.run.BatchRows(preferred), r.run.BatchBytes()/max(1, r.textBytes)))
 }
 
 // take returns some of the rows.

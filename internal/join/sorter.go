@@ -59,15 +59,17 @@ func (s *sorter) add(w *flow.Worker, vectors []vector.Vector, from *rows, origin
 		return err
 	}
 	step := max(1, int(int64(len(ordinals))*int64(s.blockBytes)/int64(1+textSize(a, vectors, s.types[1:]))))
-	for at := 0; at < len(ordinals); {
+	scratch := w.Arena()
+	defer w.Release(scratch)
+	for at := 0; at < len(ordinals); scratch.Reset() {
 		segment, _ := slices.BinarySearch(s.cuts, ordinals[at]+1)
 		end := min(len(ordinals), at+step)
 		if segment < len(s.cuts) {
 			n, _ := slices.BinarySearch(ordinals[at:end], s.cuts[segment])
 			end = at + n
 		}
-		piece := vector.TakeAll(a, vectors, vector.Range(a, at, end))
-		block, err := s.file.Write(a, append([]vector.Vector{vector.Fixed(int64Type, ordinals[at:end], nil)}, piece...), s.types)
+		piece := vector.TakeAll(scratch, vectors, vector.Range(scratch, at, end))
+		block, err := s.file.Write(scratch, append([]vector.Vector{vector.Fixed(int64Type, ordinals[at:end], nil)}, piece...), s.types)
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/report"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
@@ -40,7 +43,9 @@ type spill struct {
 	// cuts are ordinals at which the output is cut into the tasks of the merge.
 	cuts    []ordinal
 	matched [2]sharedSet
-	output  *sorter
+	// conflicted has the left rows that were counted as meeting conflicting right rows.
+	conflicted sharedSet
+	output     *sorter
 }
 
 // startSpilling is called when the rows of one side stop fitting.
@@ -84,6 +89,7 @@ func (s *spill) finish(read [2]*intake) (err error) {
 			s.matched[side] = newSharedSet(s.pool, read[side].seen)
 		}
 	}
+	s.conflicted = newSharedSet(s.pool, read[table.Left].seen)
 	s.startSorters()
 	if err := s.joinEach(parts, 0); err != nil {
 		return err
@@ -109,7 +115,7 @@ func (s *spill) joinEach(parts [2][]part, depth int) error {
 		}
 		// A part that kept nearly all the rows has one key that nearly all of them share.
 		separable := depth < maxDepth && !unmatchable && 10*pair[s.heldSide()].rows() < 9*total
-		if err := s.joinPair(pair, separable, depth); err != nil {
+		if err := s.joinPair(pair, separable, unmatchable, depth); err != nil {
 			return err
 		}
 	}
@@ -123,7 +129,7 @@ func (s *spill) heldSide() table.Side {
 	return table.Right
 }
 
-func (s *spill) joinPair(pair [2]part, separable bool, depth int) error {
+func (s *spill) joinPair(pair [2]part, separable, unmatchable bool, depth int) error {
 	held := pair[s.heldSide()]
 	if s.plan.Operation == plan.CoGroup {
 		held = append(held[:len(held):len(held)], pair[table.Right]...)
@@ -132,6 +138,11 @@ func (s *spill) joinPair(pair [2]part, separable bool, depth int) error {
 	switch {
 	case !fits && separable:
 		return s.partitionAgain(pair, int(min(4*held.heldBytes()/s.run.Memory+3, maxFanOut)), depth+1)
+	case s.plan.Operation == plan.CoGroup && !s.hasRoom(held.rows(), held.heldBytes()):
+		return fault.Request("one group has about %s, which make one row of the result and do not fit in %d MB: raise --memory, or leave that key out",
+			report.Rows(int64(held.rows())), s.run.Memory/1e6)
+	case s.plan.ComparesWholeRows && !fits && !unmatchable:
+		return s.compareRepeats(pair[table.Left], pair[table.Right])
 	case s.plan.GroupsRows():
 		return s.groupPair(pair)
 	case !fits:
@@ -193,7 +204,7 @@ func (s *spill) pass(left, right part, whole bool) error {
 	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
 		p.samplesStrays = whole
 		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
-			out := output{execution: s.execution, kind: plan.Inner, w: w, left: r, right: p.right.payload()}
+			out := output{execution: s.execution, kind: plan.Inner, w: w, left: r, right: p.right}
 			return p.pair(w, a, &out, func(pairs match.Pairs) error {
 				for i, row := range pairs.Right {
 					if row != vector.NoRow {

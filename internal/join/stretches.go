@@ -3,6 +3,8 @@ package join
 import (
 	"slices"
 
+	"github.com/tenon/tenon/internal/plan"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
@@ -82,19 +84,78 @@ func (s *spill) round(left, right part) (winners part, err error) {
 		if err != nil {
 			return err
 		}
-		return s.run.Ranges(p.right.Rows, s.run.BatchRows(spillRows), func(w *flow.Worker, from, to int) error {
-			a := w.Arena()
-			defer w.Release(a)
-			kept := slices.DeleteFunc(vector.Range(a, from, to).Rows, func(row uint32) bool { return !picked.has(int64(row)) })
-			if len(kept) == 0 {
-				return nil
-			}
-			block, err := s.codecs[table.Right].write(a, p.right.take(a, vector.Selection{Rows: kept, Increasing: true}))
-			return w.InTurn(false, func() error {
-				winners = append(winners, block)
-				return err
-			})
-		})
+		winners, err = s.keep(p.right, func(row uint32) bool { return picked.has(int64(row)) })
+		return err
 	})
 	return winners, err
+}
+
+// keep spills some of the held rows again.
+func (s *spill) keep(held *rows, wanted func(row uint32) bool) (kept part, err error) {
+	err = s.run.Ranges(held.Rows, held.batchRows(spillRows), func(w *flow.Worker, from, to int) error {
+		a := w.Arena()
+		defer w.Release(a)
+		picked := sift(a, from, to-from, func(i int) bool { return wanted(uint32(from + i)) })
+		if len(picked) == 0 {
+			return nil
+		}
+		block, err := s.codecs[held.which].write(a, held.take(a, vector.Selection{Rows: picked, Increasing: true}))
+		return w.InTurn(false, func() error {
+			kept = append(kept, block)
+			return err
+		})
+	})
+	return kept, err
+}
+
+// compareRepeats is compareSets for left rows that do not fit in memory
+// because they repeat. It holds only the distinct ones, and reads the rest in order.
+func (s *spill) compareRepeats(left, right part) error {
+	var distinct part
+	for rest := left; len(rest) > 0; {
+		n := s.stretch(distinct, rest)
+		err := s.withGrouped(slices.Concat(distinct, rest[:n]), func(_ *mem.Pool, g grouped) (err error) {
+			distinct, err = s.keep(g.rows, func(row uint32) bool { return g.members[g.starts[g.groupOf[row]]] == row })
+			return err
+		})
+		if rest = rest[n:]; err != nil {
+			return err
+		}
+	}
+	s.startRuns()
+	return s.withGrouped(distinct, func(pool *mem.Pool, g grouped) error {
+		hits, err := s.countHits(pool, g, s.codecs[table.Right].feed(right))
+		if err != nil {
+			return err
+		}
+		seen := mem.Table[int64](pool, len(hits))
+		return s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
+			groups := g.lookUp(a, r.keys)
+			counts := lookUpAll(a, hits, groups)
+			if err := w.Await(); err != nil {
+				return err
+			}
+			kept := sift(a, 0, r.Rows, func(i int) bool {
+				earlier := seen[groups[i]]
+				seen[groups[i]]++
+				return (s.plan.KeepDuplicates || earlier == 0) && (s.plan.Operation == plan.Intersect) == (earlier < int64(counts[i]))
+			})
+			w.Pass()
+			return s.emitSet(w, a, r, 0, counts, kept)
+		})
+	})
+}
+
+func (s *spill) withGrouped(left part, use func(pool *mem.Pool, g grouped) error) error {
+	pool := s.pool.Child()
+	defer pool.Close()
+	held, err := s.sides[table.Left].hold(pool, s.codecs[table.Left].feed(left))
+	if err != nil {
+		return err
+	}
+	g, err := s.newGrouped(pool, held)
+	if err != nil {
+		return err
+	}
+	return use(pool, g)
 }

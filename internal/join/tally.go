@@ -1,10 +1,15 @@
 package join
 
 import (
+	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/hashindex"
+	"github.com/tenon/tenon/internal/hint"
+	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/internal/vector"
 )
 
 // A tally records which held right rows were matched, and how often each key was looked up.
@@ -93,6 +98,21 @@ func (t *tally) duplicates(a *mem.Arena, n int, keep func(left, right int64) boo
 		worst[i].Key = label
 	}
 	return worst
+}
+
+// repeatedMarkers returns the usual markers of a missing value that, as the only key, repeat on both sides.
+func (t *tally) repeatedMarkers(a *mem.Arena) (found []report.Duplicate) {
+	if len(t.right.keys.Columns) != 1 || !t.right.isSpelledByKeys(0) {
+		return nil
+	}
+	for _, marker := range hint.Markers {
+		keys := key.NewBuilder(a, 1, false)
+		keys.Add(equality.Keys{Text: vector.Repeat(a, []byte(marker), 1)}, true)
+		if group := t.index.Lookup(a, keys.Keys)[0]; group != hashindex.NoGroup && t.hits[group] > 1 && t.index.Size(group) > 1 {
+			found = append(found, report.Duplicate{Key: []string{marker}, Left: int64(t.hits[group]), Right: int64(t.index.Size(group))})
+		}
+	}
+	return found
 }
 
 func insertAtMost[T report.Duplicate | uint32](list []T, at int, item T, n int) []T {

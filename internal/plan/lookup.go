@@ -50,6 +50,9 @@ func (p *Plan) pairByID() error {
 		return p.NoCondition("only one of them has feature ids")
 	}
 	p.Keys, p.NeedsEqualRows = []Key{key}, key.Columns[table.Left] == columns.RowNumber
+	if shared := p.sharedNames(); p.NeedsEqualRows && len(shared) > 0 {
+		p.warn(fmt.Sprintf("rows were paired in order, since no key was given; to pair them by %q add --on %s", shared[0], columns.ShellWord(columns.Spell(shared[0]))))
+	}
 	return err
 }
 
@@ -147,7 +150,11 @@ func (p *Plan) overwrite(o *output, index int) error {
 			"cannot update %q, which is %s in %s, with %s from %s: convert one with --type",
 			o.field.Name, value.Describe(o.field.Type), p.Inputs[table.Left].Name, value.Describe(from.Type), p.Inputs[table.Right].Name)}
 	}
-	o.Cell, o.field = Cell{From: FromEither, Index: o.Cell.Index, RightIndex: index}, holdingBoth(o.field, from)
+	o.Cell = Cell{From: FromEither, Index: o.Cell.Index, RightIndex: index}
+	// A typed column keeps its type, and text is read as that.
+	if o.field.Typing != table.Typed || from.Typing == table.Typed || families[0] == value.Null {
+		o.field = holdingBoth(o.field, from)
+	}
 	return nil
 }
 

@@ -163,13 +163,22 @@ func (p *Plan) defaultKeys() error {
 	return p.NoCondition(p.Operation.String() + " needs one")
 }
 
-// NoCondition returns the error for a request without a key, which suggests some.
-func (p *Plan) NoCondition(aside string) error {
-	var shared, flags []string
+// sharedNames returns the first few names that both tables have.
+func (p *Plan) sharedNames() (shared []string) {
 	for _, name := range p.Inputs[table.Left].Schema.Names() {
 		if len(shared) < 4 && p.Scope(table.Right).Has(name) {
-			shared, flags = append(shared, name), append(flags, "--on "+columns.ShellWord(columns.Spell(name)))
+			shared = append(shared, name)
 		}
+	}
+	return shared
+}
+
+// NoCondition returns the error for a request without a key, which suggests some.
+func (p *Plan) NoCondition(aside string) error {
+	shared := p.sharedNames()
+	var flags []string
+	for _, name := range shared {
+		flags = append(flags, "--on "+columns.ShellWord(columns.Spell(name)))
 	}
 	advice := "they share no column name, so pair two with --on LEFT=RIGHT"
 	if len(shared) > 0 {

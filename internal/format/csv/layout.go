@@ -105,8 +105,10 @@ func (l *layout) adopt(s sample, head []byte, options format.ReadOptions) error 
 func (l *layout) nameColumns(s sample, names []string) {
 	l.names, l.nameless = names, len(names) == 0
 	if l.nameless {
-		for column := range s.widest() {
-			l.names = append(l.names, table.MadeUpName(column))
+		for _, row := range s.rows {
+			for len(l.names) < len(row.cells) {
+				l.names = append(l.names, table.MadeUpName(len(l.names)))
+			}
 		}
 	}
 	l.width = len(l.names)

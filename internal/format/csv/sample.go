@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenon/tenon/internal/value"
+
 	"github.com/tenon/tenon/internal/format"
 )
 
@@ -74,10 +76,13 @@ func (d dialect) sample(head []byte, start int, whole bool, options format.ReadO
 }
 
 func (r sampleRow) shape() format.RowShape {
-	shape := format.RowShape{Cells: len(r.cells), Extent: filled(r.cells), StartsEmpty: len(r.cells[0].text) == 0}
+	shape := format.RowShape{Cells: len(r.cells), Extent: filled(r.cells)}
 	for _, c := range r.cells {
 		if len(c.text) > 0 {
-			shape.Filled++
+			_, verdict := value.ParseNumber(c.text)
+			shape.Filled, shape.HasNumber = shape.Filled+1, shape.HasNumber || verdict == value.OK
+		} else if shape.Filled == 0 {
+			shape.Indent++
 		}
 	}
 	return shape
@@ -118,7 +123,7 @@ func (s sample) widest() (width int) {
 	return width
 }
 
-// isSpaced reports that a space follows every delimiter that has a cell behind it.
+// isSpaced reports that a space follows every delimiter that has an unquoted cell behind it.
 func (s sample) isSpaced(head []byte) (spaced bool) {
 	if s.delimiter == '\t' || s.delimiter == ' ' || s.score == 0 {
 		return false
@@ -126,7 +131,7 @@ func (s sample) isSpaced(head []byte) (spaced bool) {
 	state := atCellStart
 	text := head[s.rows[s.header].start:s.end]
 	for i, b := range text[:len(text)-1] {
-		if state = s.step(state, b); state != inQuotes && b == s.delimiter && !s.ends(text[i+1]) {
+		if state = s.step(state, b); state != inQuotes && b == s.delimiter && !s.ends(text[i+1]) && text[i+1] != '"' {
 			if spaced = text[i+1] == ' '; !spaced {
 				break
 			}

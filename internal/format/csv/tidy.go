@@ -93,7 +93,11 @@ func (b *block) appendRow(cells []cell, special *specials, delimiter byte) {
 }
 
 func (l *layout) extraValues(cells []cell) error {
-	return fmt.Errorf("the row has %d values and the table %d columns (the last value is %.60q): "+
+	if len(cells) <= l.width {
+		return fmt.Errorf("column %d holds %.60q, but was left out because it has no name and is empty in the first rows: name it in the header",
+			len(cells), cells[len(cells)-1].value())
+	}
+	return fmt.Errorf("the row has %d values and the header %d (the last is %.60q): "+
 		"quote any cell that holds %q, or if the header is further down pass --skip",
 		len(cells), len(l.names), cells[len(cells)-1].value(), l.delimiter)
 }
