@@ -29,16 +29,18 @@ func Open(path string, options ...ReadOption) *Table {
 func Read(name string, r io.Reader, options ...ReadOption) *Table {
 	once := &replayable{reader: r}
 	return newInput(options, func(s *session, o catalog.Options) (catalog.Input, error) {
+		from := r
 		if input.IsRandom(r) {
 			once.mu.Lock()
 			defer once.mu.Unlock()
-			return s.formats.Open(s.run.Context, input.FromReader(s.run.Context, name, r, s.run.TempDir), o)
-		}
-		stream, err := once.take(s, name)
-		if err != nil {
+		} else if stream, err := once.take(s, name); err == nil {
+			from = stream
+		} else {
 			return nil, err
 		}
-		return s.formats.Open(s.run.Context, input.FromReader(s.run.Context, name, stream, s.run.TempDir), o)
+		file := input.FromReader(s.run.Context, name, from, s.run.TempDir)
+		file.Threads = s.run.Threads
+		return s.formats.Open(s.run.Context, file, o)
 	})
 }
 

@@ -2,7 +2,8 @@ package csv
 
 import (
 	"fmt"
-	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/input"
 
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
@@ -112,14 +113,6 @@ func (l *layout) errorAt(line int64, err error) error {
 
 // encodingError describes the first byte of text that is not UTF-8.
 func (l *layout) encodingError(text []byte, line int64) error {
-	at := 0
-	for at < len(text)-1 {
-		r, size := utf8.DecodeRune(text[at:])
-		if r == utf8.RuneError && size == 1 {
-			break
-		}
-		at += size
-	}
-	return l.errorAt(line+lineEnds(text[:at]),
-		fmt.Errorf("byte 0x%02X is not UTF-8: name the file's encoding, as in --encoding windows-1252", text[at]))
+	at, err := input.NotUTF8(text)
+	return l.errorAt(line+lineEnds(text[:at]), err)
 }
