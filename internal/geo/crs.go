@@ -33,7 +33,7 @@ func WGS84() CRS { return ParseCRS("OGC:CRS84") }
 
 // ParseCRS reads a code such as EPSG:4326, its URN or URL, WKT or PROJJSON. Any other text is a system equal only to itself.
 func ParseCRS(definition string) CRS {
-	c := CRS{definition: strings.TrimSpace(definition)}
+	c := CRS{definition: strings.TrimSpace(strings.TrimPrefix(definition, "\uFEFF"))}
 	var described projJSON
 	if code := parseCode(c.definition); code != "" {
 		c.form, c.definition, c.code = codeForm, code, code
@@ -108,7 +108,7 @@ func (c CRS) Code() string {
 	}
 	essence := parseNode(c.definition).essence()
 	for code, wkt := range registry.Named(c.name) {
-		if parseNode(wkt).essence() == essence {
+		if parseNode(wkt).essence() == essence && heightsOf(wkt) == heightsOf(c.definition) {
 			return code
 		}
 	}

@@ -20,6 +20,13 @@ func parseNode(text string) *node {
 	return n
 }
 
+// heightsOf returns the name of the system of heights in ESRI's WKT, or "".
+func heightsOf(text string) string {
+	_, rest, _ := strings.Cut(text, `VERTCS["`)
+	name, _, _ := strings.Cut(rest, `"`)
+	return name
+}
+
 func readNode(text string, depth int) (_ *node, rest string) {
 	open := strings.IndexAny(text, `[(,])"`)
 	if open <= 0 || text[open] != '[' && text[open] != '(' || depth > maxDepth {

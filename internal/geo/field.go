@@ -17,6 +17,9 @@ const (
 	IDName       = "id"
 )
 
+// SecondaryKey marks, in its metadata, a column that its file does not give as the main geometry.
+const SecondaryKey = "tenon:secondary_geometry"
+
 const (
 	extensionKey     = "ARROW:extension:name"
 	extensionDataKey = "ARROW:extension:metadata"
@@ -68,6 +71,12 @@ func SpaceOf(field table.Field) Space {
 	return Space{CRS: CRSFromJSON(described.CRS), Edges: described.Edges}
 }
 
+// IsGeoArrow reports that a column has GeoArrow's type for WKB.
+func IsGeoArrow(field table.Field) bool {
+	name, _ := extensionOf(field.Field)
+	return name == wkbExtension
+}
+
 func extensionOf(field arrow.Field) (name, data string) {
 	if extension, ok := field.Type.(arrow.ExtensionType); ok {
 		return extension.ExtensionName(), extension.Serialize()
@@ -107,7 +116,11 @@ func Features(id *table.Field, attributes []table.Field, space Space) []table.Fi
 // Primary returns the column that feature output takes its geometry from, or -1:
 // the first with that role, or else one of text or bytes that is called geometry.
 func Primary(fields []table.Field) int {
-	if at := slices.IndexFunc(fields, func(f table.Field) bool { return f.Role == table.Geometry }); at >= 0 {
+	isGeometry := func(f table.Field) bool { return f.Role == table.Geometry }
+	if at := slices.IndexFunc(fields, func(f table.Field) bool { return isGeometry(f) && f.Metadata.FindKey(SecondaryKey) < 0 }); at >= 0 {
+		return at
+	}
+	if at := slices.IndexFunc(fields, isGeometry); at >= 0 {
 		return at
 	}
 	return slices.IndexFunc(fields, func(f table.Field) bool {

@@ -134,9 +134,6 @@ func (r *wkbReader) points(p *Part) error {
 	return nil
 }
 
-// IsISO reports that WKB which DecodeWKB has read starts without PostGIS's flags.
-func IsISO(wkb []byte) bool { return wkb[1+3*wkb[0]] == 0 }
-
 // AppendWKB appends s as little-endian ISO WKB.
 func (s *Shape) AppendWKB(dst []byte) []byte {
 	const emptyOrdinate = 0x7ff8 << 48 // the NaN that other programs write

@@ -13,7 +13,7 @@ DESCRIPTIVE = ["scope", "area", "bbox", "usages", "remarks"]
 
 def systems():
     found = [info for authority in ("EPSG", "ESRI") for info in query_crs_info(authority, KINDS, allow_deprecated=True)]
-    found.sort(key=lambda info: (info.deprecated, info.auth_name, int(info.code)))
+    found.sort(key=lambda info: (info.deprecated, info.auth_name, KINDS.index(info.type.name), int(info.code)))
     for code in dict.fromkeys(COMMONEST + [f"{info.auth_name}:{info.code}" for info in found]):
         yield code, pyproj.CRS(code)
 
