@@ -89,7 +89,7 @@ func writeJSON(w io.Writer, r *Report) error {
 
 func (s *session) report() *Report {
 	if len(s.steps) == 0 {
-		return &Report{Warnings: s.inputWarnings()}
+		return &Report{Warnings: append(s.inputWarnings(), s.outputWarnings...)}
 	}
 	reports := make([]Report, len(s.steps))
 	for i, st := range s.steps {
@@ -98,7 +98,7 @@ func (s *session) report() *Report {
 		}
 	}
 	last := reports[len(reports)-1]
-	last.Earlier = reports[:len(reports)-1]
+	last.Earlier, last.Warnings = reports[:len(reports)-1], append(last.Warnings, s.outputWarnings...)
 	return &last
 }
 

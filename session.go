@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +31,11 @@ type session struct {
 	closers []func() error
 	files   []*atomicfile.File
 	paths   []string
+	// stale are files that would describe an output wrongly once it is replaced.
+	stale []string
+
+	mu             sync.Mutex
+	outputWarnings []string
 }
 
 // A step is one join of a chain.
@@ -139,12 +146,25 @@ func (s *session) commit() error {
 	if err := context.Cause(s.run.Context); err != nil {
 		return err
 	}
+	for _, path := range s.stale {
+		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
 	for _, file := range s.files {
 		if err := file.Commit(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *session) warn(warning string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.outputWarnings, warning) {
+		s.outputWarnings = append(s.outputWarnings, warning)
+	}
 }
 
 func (s *session) onClose(closer func() error) { s.closers = append(s.closers, closer) }

@@ -29,6 +29,7 @@ func (t *Table) Write(ctx context.Context, w io.Writer, options ...RunOption) (*
 		if err != nil {
 			return err
 		}
+		s.write.Warn = s.warn
 		return f.Write(s.run, w, source, s.write)
 	})
 }
@@ -46,5 +47,13 @@ func (s *session) fileWriter(path, formatName string) (func(table.Source) error,
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !s.overwrite {
 		out = catalog.Replacement{Writer: out, Path: path}
 	}
-	return func(source table.Source) error { return f.Write(s.run, out, source, s.write) }, nil
+	options := s.write
+	options.Path, options.Files, options.Warn = path, siblings{s}, s.warn
+	return func(source table.Source) error { return f.Write(s.run, out, source, options) }, nil
 }
+
+// siblings are the further files of an output.
+type siblings struct{ *session }
+
+func (s siblings) Create(path string) (io.Writer, error) { return s.create(path) }
+func (s siblings) Remove(path string)                    { s.stale = append(s.stale, path) }

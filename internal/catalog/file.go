@@ -3,6 +3,7 @@ package catalog
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
@@ -13,6 +14,14 @@ import (
 type fileInput struct {
 	format.Reader
 	*input.File
+	closer io.Closer // of the reader, or nil
+}
+
+func (in *fileInput) Close() (err error) {
+	if in.closer != nil {
+		err = in.closer.Close()
+	}
+	return errors.Join(err, in.File.Close())
 }
 
 func (in *fileInput) Read(run *flow.Run, request format.Request, consume func(*flow.Worker, format.Rows) error) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/format/features"
 	"github.com/tenon/tenon/internal/format/parts"
 	"github.com/tenon/tenon/internal/input"
 )
@@ -21,8 +22,8 @@ import (
 // Options say how to read an input.
 type Options struct {
 	format.ReadOptions
-	// Format and Encoding are names, or empty.
-	Format, Encoding string
+	// Format is a name, or empty.
+	Format string
 }
 
 // An Input is an opened table.
@@ -59,6 +60,8 @@ func (c Catalog) Open(ctx context.Context, file *input.File, options Options) (I
 		_ = file.Close() // it was only read
 		return nil, in.blame(err)
 	}
+	in.closer, _ = in.Reader.(io.Closer)
+	in.Reader = features.Declare(in.Reader, options.CRS)
 	return in, nil
 }
 

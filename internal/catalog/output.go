@@ -9,6 +9,7 @@ import (
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/format/features"
 	"github.com/tenon/tenon/internal/table"
 )
 
@@ -25,6 +26,9 @@ func (c Catalog) ForOutput(name, path string) (format.Format, error) {
 	name, named := compress.Split(name)
 	plain, implied := compress.Split(path)
 	f, err := c.forOutput(name, plain)
+	if err == nil && !f.HasGeometry {
+		f = withWKT(f)
+	}
 	codec := cmp.Or(named, implied)
 	switch {
 	case err != nil || codec == nil:
@@ -50,6 +54,14 @@ func (c Catalog) forOutput(name, path string) (format.Format, error) {
 		return format.Format{}, fault.Request("%s: %s", path, remedy)
 	}
 	return format.Format{}, fault.Request("cannot tell the format of %s from its extension: name one, as in --to csv", path)
+}
+
+func withWKT(f format.Format) format.Format {
+	write := f.Write
+	f.Write = func(run *flow.Run, out io.Writer, source table.Source, options format.WriteOptions) error {
+		return write(run, out, features.WithWKT(source), options)
+	}
+	return f
 }
 
 func compressed(f format.Format, codec *compress.Codec) format.Format {

@@ -11,6 +11,7 @@ import (
 const (
 	zipArchive       = ".zip"
 	compoundDocument = ".xls"
+	sqliteDatabase   = ".gpkg"
 )
 
 // containerOf recognises files that would otherwise be read as text and fail with a message about encodings.
@@ -20,6 +21,8 @@ func containerOf(head []byte) string {
 		return zipArchive
 	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")):
 		return compoundDocument
+	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
+		return sqliteDatabase
 	}
 	return ""
 }
@@ -29,6 +32,8 @@ func remedyFor(extension string) string {
 	switch extension {
 	case ".xlsx":
 		return `this program has no xlsx format: import "github.com/tenon/tenon/format/xlsx" and pass tenon.Using(xlsx.Format)`
+	case ".gpkg":
+		return `this program has no GeoPackage format: import "github.com/tenon/tenon/format/geopackage" and pass tenon.Using(geopackage.Format)`
 	case ".xls", ".xlsb", ".xlsm", ".ods", ".numbers":
 		return extension + " workbooks are not supported: use .xlsx or CSV"
 	case zipArchive:
@@ -44,6 +49,9 @@ func refusal(path, extension, container string) error {
 	}
 	if remedy := remedyFor(extension); remedy != "" {
 		return fault.Request("%s: %s", path, remedy)
+	}
+	if container == sqliteDatabase {
+		return fmt.Errorf("%s is an SQLite database, not text: if it is a GeoPackage, pass --from gpkg", path)
 	}
 	if container == zipArchive {
 		return fmt.Errorf("%s is a zip archive, not text: unzip it or, if it is a workbook, pass --from xlsx", path)

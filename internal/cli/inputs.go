@@ -80,6 +80,8 @@ func (r *request) addReadingFlags(s section, prefix string, target func() *readi
 	toggle("no-header", "the first row is data; columns are column1, column2, ...", tenon.NoHeader())
 	text("names", "as --no-header, with the columns called `A,B`", func(text string) tenon.ReadOption { return tenon.NoHeader(columns.Names(text)...) })
 	text("sheet", "read the sheet `NAME` of a workbook (default: the first)", tenon.Sheet)
+	text("layer", "read the layer `NAME` of a GeoPackage", tenon.Layer)
+	text("crs", "geometry is in the coordinate system `CRS`, such as EPSG:4326; coordinates are never converted", tenon.CRS)
 	toggle("no-quotes", "quotes are ordinary characters", tenon.NoQuotes())
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/geo"
 	"github.com/tenon/tenon/internal/input"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
@@ -22,6 +23,8 @@ type Format struct {
 	Claims func(head []byte) bool
 	// IsText says that a file is decoded to UTF-8 before Open sees it.
 	IsText bool
+	// HasGeometry says that Write takes columns of geometry. Any other format gets them as WKT.
+	HasGeometry bool
 	// Open reads as much of a file as it takes to describe it.
 	Open func(ctx context.Context, file *input.File, options ReadOptions) (Reader, error)
 	// Holds, if set, says why the format cannot hold a column that is added to a table.
@@ -39,17 +42,33 @@ type ReadOptions struct {
 	Skip     *int
 	NoHeader bool
 	// Names names the columns of a table with NoHeader.
-	Names []string
-	Sheet string
+	Names        []string
+	Sheet, Layer string
+	// Encoding is the name of the text's encoding, or empty.
+	Encoding string
+	// CRS, if it is known, replaces the coordinate system of the geometry.
+	CRS geo.CRS
 }
 
-// WriteOptions are what the user said about the output.
+// WriteOptions are what the user said about the output, and where it goes.
 type WriteOptions struct {
 	Delimiter byte
 	Sheet     string
+	// Path and Files are set if the output has a name.
+	Path  string
+	Files Files
+	// Warn adds a warning to the report, once. Workers call it concurrently.
+	Warn func(warning string)
 }
 
-// A Reader is an opened table in some format.
+// Files changes the files beside an output at the moment that it appears, or not at all.
+type Files interface {
+	Create(path string) (io.Writer, error)
+	// Remove deletes a file, if there is one.
+	Remove(path string)
+}
+
+// A Reader is an opened table in some format. One that is an io.Closer is closed with its file.
 type Reader interface {
 	Describe() table.Description
 	// Read calls consume with every stretch of rows, from the tasks of run.Each.
