@@ -1,0 +1,154 @@
+package spatial
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/internal/geo"
+)
+
+// A figure is a shape that is ready for searches.
+type figure struct {
+	// flat has straight edges. For the sphere they are cut at the antimeridian, and round has their arcs.
+	flat, round outline
+	// starts has one point of each connected part.
+	starts  []point
+	hasArea bool
+}
+
+// An outline is a list of edges, in the order of the shape, with a tree over them. A point is an edge of no length.
+type outline struct {
+	corners []vec
+	edges   []edge
+	isRound bool
+	tree
+	bounds box
+}
+
+type edge struct {
+	// end indexes corners, and the edge starts at the one before.
+	end uint32
+	// polygon numbers the one that the edge bounds, from 1. It is 0 for points and lines.
+	polygon uint32
+}
+
+func (f *figure) trace(s *geo.Shape, m Metric) {
+	f.flat.reset(s)
+	f.starts, f.hasArea = f.starts[:0], false
+	if m == Sphere {
+		f.round.reset(s)
+		f.round.isRound = true
+	}
+	polygons := uint32(0)
+	for _, part := range s.Parts {
+		if part.Kind == geo.Polygon {
+			polygons++
+		}
+		if !part.Kind.HasPoints() || part.Count == 0 {
+			continue
+		}
+		polygon := uint32(0)
+		if part.Kind == geo.Ring {
+			polygon, f.hasArea = polygons, true
+		}
+		first := len(f.flat.corners)
+		if m == Sphere {
+			f.traceOnSphere(s.Points(part), polygon)
+		} else {
+			f.flat.trace(s.Points(part), polygon)
+		}
+		f.starts = append(f.starts, f.flat.corners[first].point())
+	}
+	if f.flat.index(); m == Sphere {
+		f.round.index()
+	}
+}
+
+func (o *outline) reset(s *geo.Shape) {
+	points := len(s.Coords) / 2
+	o.corners, o.edges = slices.Grow(o.corners[:0], points), slices.Grow(o.edges[:0], points)
+}
+
+func (o *outline) moveTo(v vec) { o.corners = append(o.corners, v) }
+
+func (o *outline) lineTo(v vec, polygon uint32) {
+	o.edges, o.corners = append(o.edges, edge{uint32(len(o.corners)), polygon}), append(o.corners, v)
+}
+
+func (o *outline) trace(xy []float64, polygon uint32) {
+	o.moveTo(vec{xy[0], xy[1], 0})
+	// A lone point ends its own edge.
+	for xy = xy[min(2, len(xy)-2):]; len(xy) > 0; xy = xy[2:] {
+		o.lineTo(vec{xy[0], xy[1], 0}, polygon)
+	}
+}
+
+func (o *outline) index() {
+	size := treeSize(len(o.edges))
+	o.halves = slices.Grow(o.halves[:0], size)[:size]
+	o.bounds = o.fill(0, len(o.edges), o.edgeBox)
+}
+
+func (o *outline) ends(i int) (a, b vec) {
+	end := o.edges[i].end
+	return o.corners[end-1], o.corners[end]
+}
+
+func (o *outline) edgeBox(i int) box {
+	a, b := o.ends(i)
+	bounds := boxOf(a, b)
+	if o.isRound {
+		// An arc rises above its chord by no more than a quarter of the chord's square.
+		bounds.grow(a.to(b) / 4)
+	}
+	return bounds
+}
+
+// locate places a point against the polygons of a flat outline.
+func (o *outline) locate(p point) location {
+	r, polygon := ray{from: p}, uint32(0)
+	q := query{box: boxOf(p.vec(), vec{p.x, max(p.y, o.bounds[axes+1]), 0})}
+	o.search(&q, 0, len(o.edges), func(from, to int) {
+		for _, e := range o.edges[from:to] {
+			if e.polygon != polygon {
+				r.endPolygon()
+			}
+			if polygon = e.polygon; polygon != 0 {
+				r.cross(o.corners[e.end-1].point(), o.corners[e.end].point())
+			}
+		}
+	})
+	r.endPolygon()
+	return r.found
+}
+
+// meets reports that edges of two flat outlines have a point in common.
+func (o *outline) meets(other *outline) bool {
+	if len(o.edges) > len(other.edges) {
+		o, other = other, o
+	}
+	var q query
+	for i := 0; i < len(o.edges) && q.reach == 0; i++ {
+		if q.box = o.edgeBox(i); !q.overlaps(&other.bounds) {
+			continue
+		}
+		a, b := o.ends(i)
+		other.search(&q, 0, len(other.edges), func(from, to int) {
+			for j := from; j < to; j++ {
+				c, d := other.ends(j)
+				if bounds := boxOf(c, d); q.overlaps(&bounds) && segmentsMeet(a.point(), b.point(), c.point(), d.point()) {
+					q.reach = -1
+				}
+			}
+		})
+	}
+	return q.reach < 0
+}
+
+// holdsPartOf reports that some part of another figure starts in f's area.
+func (f *figure) holdsPartOf(other *figure) bool {
+	return f.hasArea && slices.ContainsFunc(other.starts, func(p point) bool { return f.flat.locate(p) != outside })
+}
+
+func (f *figure) intersects(other *figure) bool {
+	return f.flat.bounds.overlaps(&other.flat.bounds) && (f.holdsPartOf(other) || other.holdsPartOf(f) || f.flat.meets(&other.flat))
+}

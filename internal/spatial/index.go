@@ -1,0 +1,154 @@
+package spatial
+
+import (
+	"math/rand/v2"
+
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/match/runs"
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// taskItems is about how many items one task of a build deals with.
+const taskItems = 1 << 12
+
+// An Index is a packed tree of boxes for each group of a column's rows. It is safe for concurrent use.
+type Index struct {
+	metric Metric
+	column *Column
+	// groups has its own Rows, in the order of items.
+	groups runs.Groups
+	items  boxes
+	tree
+}
+
+// A Request asks for an Index.
+type Request struct {
+	Metric Metric
+	Column *Column
+	// Groups has no row that is missing.
+	Groups runs.Groups
+	// Radius, if set, gives each row a distance of its own at which it is found, on top of a search's. Nearest cannot be used with it.
+	Radius func(row int) float64
+}
+
+type stretch struct{ from, to int }
+
+// NewIndex builds an index in the pool's memory.
+func NewIndex(run *flow.Run, pool *mem.Pool, r Request) (*Index, error) {
+	n, starts := len(r.Groups.Rows), r.Groups.Starts
+	x := &Index{metric: r.Metric, column: r.Column, groups: runs.Groups{Starts: starts, Rows: mem.Table[uint32](pool, n)}}
+	x.items, x.halves = mem.Table[float64](pool, n*boxSize), mem.Table[float64](pool, treeSize(n))
+	copy(x.groups.Rows, r.Groups.Rows)
+	if err := run.Ranges(n, taskItems, func(w *flow.Worker, from, to int) error { return x.measure(w, from, to, r.Radius) }); err != nil {
+		return nil, err
+	}
+	var trees []stretch
+	for group, end := range starts[1:] {
+		if _, isLeaf := cut(int(starts[group]), int(end)); !isLeaf {
+			trees = append(trees, stretch{int(starts[group]), int(end)})
+		}
+	}
+	if err := x.arrangeAll(run, trees); err != nil {
+		return nil, err
+	}
+	return x, eachStretch(run, trees, func(s stretch) { x.fill(s.from, s.to, func(i int) box { return *x.items.at(i) }) })
+}
+
+func (x *Index) measure(w *flow.Worker, from, to int, radius func(row int) float64) error {
+	var t Tester
+	for i := from; i < to; i++ {
+		row, item := x.groups.Rows[i], x.items.at(i)
+		if *item = t.bounds(x.metric, Geometry{x.column, row}); radius != nil {
+			item.grow(x.metric.padded(x.metric.straight(max(0, radius(int(row))))))
+		}
+	}
+	return w.Err()
+}
+
+func eachStretch(run *flow.Run, all []stretch, visit func(stretch)) error {
+	return run.Ranges(len(all), 1+len(all)/(16*run.Threads), func(_ *flow.Worker, from, to int) error {
+		for _, s := range all[from:to] {
+			visit(s)
+		}
+		return nil
+	})
+}
+
+// arrangeAll halves long stretches a level at a time, so that every worker has a share.
+func (x *Index) arrangeAll(run *flow.Run, level []stretch) error {
+	for len(level) > 0 {
+		if err := eachStretch(run, level, x.arrange); err != nil {
+			return err
+		}
+		var next []stretch
+		for _, s := range level {
+			if middle, _ := cut(s.from, s.to); s.to-s.from > taskItems {
+				next = append(next, stretch{s.from, middle}, stretch{middle, s.to})
+			}
+		}
+		level = next
+	}
+	return nil
+}
+
+// arrange parts a stretch at its median, and a short one all the way down.
+func (x *Index) arrange(s stretch) {
+	middle, isLeaf := cut(s.from, s.to)
+	if isLeaf {
+		return
+	}
+	if x.part(s.from, middle, s.to-1, x.widestAxis(s)); s.to-s.from <= taskItems {
+		x.arrange(stretch{s.from, middle})
+		x.arrange(stretch{middle, s.to})
+	}
+}
+
+// centre returns twice that of an item.
+func (x *Index) centre(i, axis int) float64 {
+	return x.items[i*boxSize+axis] + x.items[i*boxSize+axes+axis]
+}
+
+// widestAxis judges by a sample of the centres.
+func (x *Index) widestAxis(s stretch) (widest int) {
+	const samples = 16
+	width := 0.0
+	for axis := range axes {
+		low := x.centre(s.from, axis)
+		high := low
+		for i := s.to - 1; i > s.from; i -= 1 + (s.to-s.from)/samples {
+			low, high = min(low, x.centre(i, axis)), max(high, x.centre(i, axis))
+		}
+		if high-low > width {
+			widest, width = axis, high-low
+		}
+	}
+	return widest
+}
+
+// part moves the items from first to last until none before middle has a greater centre than any after.
+// Pivots are random, so no order of the input is slow; no result depends on them.
+func (x *Index) part(first, middle, last, axis int) {
+	rows := x.groups.Rows
+	for first < last {
+		pivot, i, j := x.centre(first+rand.IntN(last-first+1), axis), first, last
+		for i <= j {
+			for x.centre(i, axis) < pivot {
+				i++
+			}
+			for x.centre(j, axis) > pivot {
+				j--
+			}
+			if i <= j {
+				a, b := x.items.at(i), x.items.at(j)
+				*a, *b, rows[i], rows[j] = *b, *a, rows[j], rows[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < middle {
+			first = i
+		}
+		if middle < i {
+			last = j
+		}
+	}
+}

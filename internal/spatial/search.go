@@ -1,0 +1,90 @@
+package spatial
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Searcher has the memory that one goroutine needs to search an index.
+type Searcher struct {
+	*Index
+	tester Tester
+	query  query
+	found  []neighbour
+}
+
+// A neighbour is a row and the square of the straight distance to it.
+type neighbour struct {
+	gap float64
+	row uint32
+}
+
+func (s *Searcher) start(group uint32, g Geometry, distance float64) (from, to int) {
+	s.query.box = s.tester.bounds(s.metric, g)
+	s.reachTo(s.metric.straight(max(0, distance)))
+	return int(s.groups.Starts[group]), int(s.groups.Starts[group+1])
+}
+
+func (s *Searcher) reachTo(length float64) {
+	length = s.metric.padded(length)
+	s.query.reach = length * length
+}
+
+// Near appends, in no order, the rows of a group whose boxes are within a distance of g's.
+func (s *Searcher) Near(out []uint32, group uint32, g Geometry, distance float64) []uint32 {
+	from, to := s.start(group, g, distance)
+	s.search(&s.query, from, to, func(from, to int) {
+		for i := from; i < to; i++ {
+			if s.query.gap(s.items.at(i)) <= s.query.reach {
+				out = append(out, s.groups.Rows[i])
+			}
+		}
+	})
+	return out
+}
+
+// Nearest appends, in no order, the n rows of a group that are nearest to g and any that
+// may tie with them, of those that may be within a distance. Complete says that there are no others.
+func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance float64, n int) (_ []uint32, complete bool) {
+	from, to := s.start(group, g, distance)
+	fromPoint, room := isPoint(g.wkb()), n
+	s.found, complete = s.found[:0], true
+	s.search(&s.query, from, to, func(from, to int) {
+		for i := from; i < to; i++ {
+			item := s.items.at(i)
+			gap := s.query.gap(item)
+			if gap > s.query.reach {
+				continue
+			}
+			row := s.groups.Rows[i]
+			if !fromPoint || [axes]float64(item[:]) != [axes]float64(item[axes:]) {
+				length := s.metric.straight(s.tester.Distance(s.metric, g, Geometry{s.column, row}))
+				if gap = length * length; gap > s.query.reach {
+					continue
+				}
+			}
+			// Waiting for the list to grow by half keeps the sorting in proportion, however many tie.
+			if s.found = append(s.found, neighbour{gap, row}); len(s.found) >= room {
+				s.keepNearest(n)
+				room, complete = len(s.found)*3/2+1, false
+			}
+		}
+	})
+	if len(s.found) > n {
+		s.keepNearest(n)
+	}
+	for _, near := range s.found {
+		out = append(out, near.row)
+	}
+	return out, complete || len(s.found) == to-from
+}
+
+// keepNearest draws in the reach to the nth neighbour, and drops those beyond it.
+func (s *Searcher) keepNearest(n int) {
+	slices.SortFunc(s.found, func(a, b neighbour) int { return cmp.Compare(a.gap, b.gap) })
+	s.reachTo(math.Sqrt(s.found[n-1].gap))
+	for len(s.found) > n && s.found[len(s.found)-1].gap > s.query.reach {
+		s.found = s.found[:len(s.found)-1]
+	}
+}

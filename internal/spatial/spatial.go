@@ -1,0 +1,91 @@
+// Package spatial tests and measures pairs of geometries, and indexes them.
+//
+// A Checker turns a cell into plain WKB: little-endian, in two dimensions, well
+// formed and not empty. Everything else here takes only that. Points and small
+// polygons are read in place (wkb.go). Other shapes become figures, whose edges
+// have a tree of boxes (figure.go), and a Column keeps those of its large shapes.
+//
+// Predicates take edges as straight lines in the coordinates, and rest on an
+// exact orientation test. Distances follow a Metric.
+package spatial
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/tenon/tenon/internal/geo"
+	"github.com/tenon/tenon/internal/vector"
+)
+
+// A Metric is a way to measure.
+type Metric uint8
+
+// The metrics.
+const (
+	// Plane measures straight lines, in the units of the coordinates.
+	Plane Metric = iota + 1
+	// Sphere takes degrees of longitude and latitude, and measures great circles in metres.
+	Sphere
+)
+
+// largeWKB is the size, about 128 points, from which a shape's figure is worth keeping.
+const largeWKB = 2048
+
+// A Column holds plain WKB. It is safe for concurrent use.
+type Column struct {
+	cells vector.Text
+	// figures has, for each metric, those of the large shapes that have been asked for.
+	figures [Sphere + 1]struct {
+		once sync.Once
+		rows []atomic.Pointer[figure]
+	}
+}
+
+// NewColumn keeps cells.
+func NewColumn(cells vector.Text) *Column { return &Column{cells: cells} }
+
+// A Geometry is a row of a Column that is not missing.
+type Geometry struct {
+	Column *Column
+	Row    uint32
+}
+
+func (g Geometry) wkb() []byte { return g.Column.cells.At(int(g.Row)) }
+
+// A Tester has the memory that one goroutine needs to work on geometries. The zero value is ready.
+type Tester struct {
+	shape geo.Shape
+	// recent has the last small figure of each operand, since pairs come in runs.
+	recent [2]struct {
+		of     Geometry
+		metric Metric
+		figure figure
+	}
+}
+
+// figure returns that of an operand, 0 or 1. It lasts until the next call for that operand.
+func (t *Tester) figure(operand int, g Geometry, m Metric) *figure {
+	wkb := g.wkb()
+	if len(wkb) < largeWKB {
+		recent := &t.recent[operand]
+		if recent.of != g || recent.metric != m {
+			recent.of, recent.metric = g, m
+			recent.figure.trace(t.decode(wkb), m)
+		}
+		return &recent.figure
+	}
+	kept := &g.Column.figures[m]
+	kept.once.Do(func() { kept.rows = make([]atomic.Pointer[figure], g.Column.cells.Len()) })
+	f := kept.rows[g.Row].Load()
+	if f == nil {
+		f = &figure{}
+		f.trace(t.decode(wkb), m)
+		kept.rows[g.Row].Store(f)
+	}
+	return f
+}
+
+func (t *Tester) decode(wkb []byte) *geo.Shape {
+	_ = t.shape.DecodeWKB(wkb) // a Checker wrote it
+	return &t.shape
+}

@@ -1,0 +1,152 @@
+package spatial
+
+import "math"
+
+const (
+	// earthRadius is the mean of the three semi-axes of WGS 84, in metres.
+	earthRadius = 6_371_008.8
+	degree      = math.Pi / 180
+	// sphereNoise is the error of a length on the unit sphere: some nanometres on Earth.
+	sphereNoise = 0x1p-50
+)
+
+// wrapped returns the same longitude from -180 to 180.
+func wrapped(lon float64) float64 {
+	if math.Abs(lon) <= 180 {
+		return lon
+	}
+	return math.Remainder(lon, 360)
+}
+
+// cosLatitude is exactly zero at the poles, where all longitudes are one.
+func cosLatitude(lat float64) float64 { return math.Sin(max(0, 90-math.Abs(lat)) * degree) }
+
+func onSphere(p point) vec {
+	sin, cos := math.Sincos(wrapped(p.x) * degree)
+	radius := cosLatitude(p.y)
+	return vec{radius * cos, radius * sin, math.Sin(p.y * degree)}
+}
+
+// haversine works on differences of degrees, so places equally far to the east and the west tie exactly.
+func haversine(p, q point) float64 {
+	north, east := math.Sin((p.y-q.y)*degree/2), math.Sin(wrapped(p.x-q.x)*degree/2)
+	return metresOfChord(2 * math.Sqrt(north*north+cosLatitude(p.y)*cosLatitude(q.y)*(east*east)))
+}
+
+func metresOfChord(chord float64) float64 {
+	if chord < sphereNoise {
+		return 0
+	}
+	return 2 * earthRadius * math.Asin(min(1, chord/2))
+}
+
+// poleOf returns the unit normal of an arc's plane, unless the arc has no length.
+func poleOf(a, b vec) (_ vec, ok bool) {
+	normal := a.cross(b.minus(a)) // the difference keeps the digits of a short arc
+	size := math.Sqrt(normal.dot(normal))
+	return normal.over(size), size > sphereNoise
+}
+
+// toArc returns the square of the chord from p to the nearest point of an arc.
+func toArc(p, a, b vec) float64 {
+	pole, ok := poleOf(a, b)
+	if !ok || pole.cross(a).dot(p.minus(a)) <= 0 || b.cross(pole).dot(p.minus(b)) <= 0 {
+		return min(p.to(a), p.to(b))
+	}
+	sin, across := pole.dot(p.minus(a)), pole.cross(p)
+	return 2 * sin * sin / (1 + math.Sqrt(across.dot(across)))
+}
+
+// arcsCross reports that each arc has its ends clearly on both sides of the other, on the same side of the globe.
+func arcsCross(a, b, c, d vec) bool {
+	first, ok := poleOf(a, b)
+	second, ok2 := poleOf(c, d)
+	sides := [...]float64{-first.dot(c), first.dot(d), second.dot(a), -second.dot(b)}
+	return ok && ok2 && (min(sides[0], sides[1], sides[2], sides[3]) > sphereNoise || max(sides[0], sides[1], sides[2], sides[3]) < -sphereNoise)
+}
+
+// boxOfDegrees returns a box round the part of the sphere that a box of longitudes and latitudes covers.
+func boxOfDegrees(b *box) box {
+	west, south, east, north := b[0], b[1], b[axes], b[axes+1]
+	bounds := boxAt(onSphere(point{west, south}))
+	// Each axis is extreme at a side of the box, on the equator, or at a quarter of the way round.
+	for _, lat := range [...]float64{south, north, min(max(0, south), north)} {
+		for _, lon := range [...]float64{west, east, -90, 0, 90} {
+			if west <= lon && lon <= east {
+				corner := boxAt(onSphere(point{lon, lat}))
+				bounds.include(&corner)
+			}
+		}
+	}
+	return bounds
+}
+
+// A pen draws one path of a figure on the sphere.
+type pen struct {
+	*figure
+	polygon uint32
+	at      point
+	// turns counts the eastward crossings of the antimeridian, less the westward ones.
+	turns int
+	// tilt is the area between the path and the equator, which is positive to the north.
+	tilt float64
+}
+
+func (f *figure) traceOnSphere(xy []float64, polygon uint32) {
+	p := pen{figure: f, polygon: polygon, at: point{xy[0], xy[1]}}
+	f.flat.moveTo(onMap(p.at, len(xy) == 2))
+	f.round.moveTo(onSphere(p.at))
+	if len(xy) == 2 {
+		f.flat.lineTo(onMap(p.at, true), 0)
+		f.round.lineTo(onSphere(p.at), 0)
+		return
+	}
+	for xy = xy[2:]; len(xy) > 0; xy = xy[2:] {
+		p.drawTo(point{xy[0], xy[1]})
+	}
+	// A ring round the globe holds the nearer pole, which on the map is an edge.
+	if polygon != 0 && p.turns != 0 {
+		pole := math.Copysign(90, p.tilt*float64(p.turns))
+		f.flat.moveTo(vec{-180, pole, 0})
+		f.flat.lineTo(vec{180, pole, 0}, polygon)
+	}
+}
+
+// onMap moves a lone point from the map's east side to its west, where a ray meets the edges that were cut.
+func onMap(p point, isLone bool) vec {
+	if p.x = wrapped(p.x); isLone && p.x == 180 {
+		p.x = -180
+	}
+	return p.vec()
+}
+
+// drawTo draws an edge. One that no single arc stands for, since it goes right
+// round a polygon's parallel or to the antipode, is drawn as on the map, by degrees.
+func (p *pen) drawTo(end point) {
+	start, target := p.at, onSphere(end)
+	goesRound := p.polygon != 0 && math.Abs(math.Abs(end.x-start.x)-360) < 2*degreeSlack
+	if goesRound || p.round.corners[len(p.round.corners)-1].dot(target) < -1+1e-12 {
+		for step := 1.0; step < 360; step++ {
+			next := point{start.x + (end.x-start.x)*step/360, start.y + (end.y-start.y)*step/360}
+			p.arcTo(next, onSphere(next))
+		}
+	}
+	p.arcTo(end, target)
+}
+
+// arcTo takes the short way.
+func (p *pen) arcTo(end point, target vec) {
+	from, to, east := onMap(p.at, false), onMap(end, false), wrapped(end.x-p.at.x)
+	if jump := from.x + east - to.x; math.Abs(jump) > 180 {
+		side, lat := math.Copysign(180, jump), from.y
+		if east != 0 {
+			lat += (to.y - from.y) * min(1, (side-from.x)/east)
+		}
+		p.flat.lineTo(vec{side, lat, 0}, p.polygon)
+		p.flat.moveTo(vec{-side, lat, 0})
+		p.turns += int(side / 180)
+	}
+	p.flat.lineTo(to, p.polygon)
+	p.round.lineTo(target, p.polygon)
+	p.at, p.tilt = end, p.tilt+east*(from.y+to.y)/2
+}
