@@ -44,6 +44,7 @@ func (c *Compiled) bind(run *flow.Run, sources [2]table.Source) (*bound, error) 
 		return ok && x.hasChoice()
 	}) {
 		err = b.sampleLeft(sources[table.Left])
+		b.compiler.ForgetRows()
 	}
 	return b, err
 }

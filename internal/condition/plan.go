@@ -201,5 +201,5 @@ func (p *planner) expandOr(n *eval.Node, of, room int) (branches [][]clause) {
 
 // narrows reports whether a clause spares a branch from testing every pair.
 func (p *planner) narrows(c clause) bool {
-	return c.node.Sides != eval.Both || len(c.limits) > 0 || p.equality(c.node) != nil || thresholdOf(c.node) != nil
+	return c.node.Sides != eval.Both || len(c.limits) > 0 || p.equality(c.node) != nil || thresholdOf(c.node) != nil || proximityOf(c.node) != nil
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenon/tenon/internal/value"
@@ -78,6 +79,7 @@ func (b *builder) common(values []*Node) (Type, []*Node) {
 		t.stored = widest.Type.stored
 	}
 	for i, n := range values {
+		t.crs = cmp.Or(t.crs, n.Type.crs)
 		if values[i] = b.reconcile(n, t); t.Kind == Double {
 			values[i] = b.double(values[i])
 		}

@@ -23,6 +23,7 @@ type Compiler struct {
 	columns [2][]table.Column
 	samples map[[2]int][]string
 	strays  []*strays
+	spatialNotes
 }
 
 // Columns lists the columns of one side that the expressions compiled so far read.

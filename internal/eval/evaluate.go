@@ -26,6 +26,8 @@ type frame struct {
 	picked Pairs
 	batch  *table.Batch
 	terms  Rows
+	// counted lists the records that have had the batch's rows. It is nil unless terms are being prepared.
+	counted *[]*flaws
 }
 
 // Evaluate computes a tree that does not use both sides, on a forced batch of its side's Columns.

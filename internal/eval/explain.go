@@ -137,12 +137,15 @@ type strays struct {
 func (s *strays) note(where table.Place, cell []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.found || where.Name < s.where.Name || where.Name == s.where.Name && where.Line < s.where.Line {
+	if !s.found || isBefore(where, s.where) {
 		s.found, s.where, s.cell = true, where, fmt.Sprintf("%.80q", cell)
 	}
 }
 
-// Warnings names the columns in which an equality met cells that it could not read. Call it once evaluation is over.
+func isBefore(p, q table.Place) bool { return p.Name < q.Name || p.Name == q.Name && p.Line < q.Line }
+
+// Warnings names the columns in which an equality met cells that it could not read, and
+// counts the rows that Terms.Prepare found without a valid geometry. Call it once evaluation is over.
 func (c *Compiler) Warnings() (warnings []string) {
 	for _, s := range c.strays {
 		if s.found {
@@ -150,5 +153,5 @@ func (c *Compiler) Warnings() (warnings []string) {
 				s.where, s.cell, s.column.Name, s.as.noun()))
 		}
 	}
-	return warnings
+	return append(warnings, c.warnings()...)
 }

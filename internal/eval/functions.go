@@ -41,6 +41,12 @@ func functions() []function {
 		{"date_trunc", 2, 2, (*builder).dateTrunc},
 		{"levenshtein", 2, 2, measuring(Integer, levenshtein)},
 		{"jaro_winkler", 2, 2, measuring(Double, jaroWinkler)},
+		{IntersectsName, 2, 2, (*builder).intersects},
+		{WithinName, 2, 2, within(0)},
+		{"st_contains", 2, 2, within(1)},
+		{withinDistanceName, 3, 3, (*builder).withinDistance},
+		{DistanceName, 2, 2, (*builder).distance},
+		{pointName, 2, 3, (*builder).point},
 	}
 }
 

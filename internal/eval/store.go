@@ -9,6 +9,7 @@ import (
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/spatial"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -114,6 +115,9 @@ func load(a *mem.Arena, t Type, stored vector.Vector) Values {
 		return loadNumbers(a, t, text)
 	}
 	v := textValues(a, text)
+	if t.Metric != 0 {
+		v.geometries = spatial.NewColumn(v.text)
+	}
 	if t.lenient {
 		v.text.Spans = mem.Zeroed[kernel.Span](a, v.rows)
 		for row, span := range text.Spans {

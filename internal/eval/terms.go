@@ -122,8 +122,9 @@ func (t *Terms) Types(side table.Side) []arrow.DataType {
 // Prepare computes one side's terms on a forced batch of its Columns.
 func (t *Terms) Prepare(a *mem.Arena, side table.Side, batch table.Batch) ([]vector.Vector, error) {
 	vectors := make([]vector.Vector, len(t.trees[side]))
+	f := frame{a: a, rows: batch.Rows, batch: &batch, counted: new([]*flaws)}
 	for i, n := range t.trees[side] {
-		v, err := Evaluate(a, n, batch)
+		v, err := f.evaluate(n)
 		if err != nil {
 			return nil, err
 		}

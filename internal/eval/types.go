@@ -5,6 +5,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/geo"
+	"github.com/tenon/tenon/internal/spatial"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
 )
@@ -48,6 +50,8 @@ type Type struct {
 	Zoned bool
 	// Days says that a duration lies between two dates, and so also serves as a number of days.
 	Days bool
+	// Metric is set for a Binary that holds geometries as package spatial takes them.
+	Metric spatial.Metric
 
 	// origin matters to Text, and to a Decimal that meets a double.
 	origin origin
@@ -55,6 +59,8 @@ type Type struct {
 	stored arrow.DataType
 	// lenient values may be unequal.
 	lenient bool
+	// crs is the coordinate system of points that were made from numbers.
+	crs *geo.CRS
 }
 
 func typeOfField(field table.Field) Type {

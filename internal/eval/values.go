@@ -7,6 +7,7 @@ import (
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/spatial"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -43,6 +44,8 @@ type Values struct {
 	text    vector.Text
 	// states is nil if every row is present.
 	states []state
+	// geometries is set for a loaded term whose type has a Metric.
+	geometries *spatial.Column
 }
 
 func intValues(ints []int64, scale int, states []state) Values {
