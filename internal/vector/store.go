@@ -13,17 +13,21 @@ import (
 type Store interface {
 	// Put copies a forced vector to the rows from first on. Workers call it concurrently.
 	Put(a *mem.Arena, first int, v Vector)
-	// Vector returns the whole column once every batch is in.
+	// Vector returns the whole column once every batch is in. It is called once.
 	Vector(rows int) (Vector, error)
 }
 
 // NewStore returns a store for values of type t.
 func NewStore(pool *mem.Pool, t arrow.DataType) Store {
 	if IsText(t) {
-		return NewTextStore(pool, nil)
+		return newCodedStore(pool, t, NewTextStore(pool, nil))
 	}
 	if width := ByteWidth(t); width > 0 {
-		return &fixedStore{pool: pool, dataType: t, width: width, values: mem.NewRegion[byte](pool), missing: mem.NewRegion[bool](pool)}
+		fixed := &fixedStore{pool: pool, dataType: t, width: width, values: mem.NewRegion[byte](pool), missing: mem.NewRegion[bool](pool)}
+		if width <= mem.SizeOf[uint32]() {
+			return fixed
+		}
+		return newCodedStore(pool, t, fixed)
 	}
 	return newPieceStore(pool, t)
 }

@@ -121,7 +121,7 @@ func (p *piece) newCollector(a *mem.Arena, leaf int, wanted []uint32, bytes int6
 	if wanted != nil {
 		rows, bytes = len(wanted), 0
 	}
-	return collector{t.NewBuilder(a, rows, int(min(bytes, pieceBytes))), t, wanted, p.pageArena}
+	return collector{t.NewBuilder(a, rows, int(min(bytes, int64(p.pieceBytes())))), t, wanted, p.pageArena}
 }
 
 // among returns the wanted rows among n from the piece's row first.

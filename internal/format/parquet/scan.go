@@ -7,8 +7,8 @@ import (
 	"github.com/tenon/tenon/internal/format"
 )
 
-// A piece has about pieceRows rows and at most pieceBytes of decoded columns.
-// Each becomes a row group of the output, and small groups compress badly.
+// A piece has about pieceRows rows and at most pieceBytes of decoded columns, or
+// less if memory is short. Each becomes a row group of the output, and small groups compress badly.
 const (
 	pieceRows  = 128 << 10
 	pieceBytes = 56 << 20
@@ -102,10 +102,12 @@ func (s *scan) rowsThatFit(group int) int64 {
 		for _, leaf := range s.leaves {
 			bytes += decodedSize(&g.Chunks[leaf].Chunk, 4)
 		}
-		rows = min(rows, max(1, pieceBytes/(bytes/g.Rows+1)))
+		rows = min(rows, max(1, int64(s.pieceBytes())/(bytes/g.Rows+1)))
 	}
 	return int64(s.run.BatchRows(int(rows)))
 }
+
+func (s *scan) pieceBytes() int { return min(pieceBytes, s.run.BatchBytes()) }
 
 // numbers returns 0, 1, 2 and so on. Pieces share them.
 func (s *scan) numbers(n int) []uint32 {

@@ -32,9 +32,11 @@ const earlyBytes = 12 << 20
 type writer struct {
 	schema    *schema.Schema
 	groupRows int
-	file      *fileWriter
-	spare     *arenas
-	early     earlyGroups
+	// groupBytes is the constant, or less if memory is short.
+	groupBytes int
+	file       *fileWriter
+	spare      *arenas
+	early      earlyGroups
 
 	// Only the worker that has the turn uses these.
 	pending *pendingGroup
@@ -64,6 +66,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 		return err
 	}
 	wr.groupRows = run.BatchRows(min(groupRows, max(groupCells/len(wr.schema.Leaves), groupRows/16)))
+	wr.groupBytes = min(groupBytes, run.BatchBytes())
 	if err := source.Scan(run, table.Scan{Wants: table.EachColumn(settled), BatchRows: wr.groupRows}, wr.consume); err != nil {
 		return err
 	}
@@ -84,7 +87,7 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 		if err != nil {
 			return err
 		}
-		if wr.early.add(w.Task(), group) < earlyBytes*w.Run.Threads && !w.HasTurn() {
+		if wr.early.add(w.Task(), group) < min(earlyBytes, wr.groupBytes/2)*w.Run.Threads && !w.HasTurn() {
 			return nil
 		}
 		return wr.takeTurn(w, batch.More, func() bool { return false })
@@ -153,7 +156,7 @@ func (wr *writer) addPending(scratch *mem.Arena, leaves []column.Column, rows in
 		leaf.Append(scratch, leaves[i])
 		p.bytes += leaf.Bytes()
 	}
-	return p.rows >= wr.groupRows || p.bytes >= groupBytes
+	return p.rows >= wr.groupRows || p.bytes >= wr.groupBytes
 }
 
 func (wr *writer) takePending() (p *pendingGroup) {

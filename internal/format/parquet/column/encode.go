@@ -3,7 +3,6 @@ package column
 import (
 	"errors"
 	"hash/crc32"
-	"math"
 	"math/bits"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -178,7 +177,7 @@ func (e *chunkEncoder) compress(page []byte, start int, isPlain bool) []byte {
 
 func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte, valuesStart int) error {
 	defer e.scratch.Reset()
-	if len(page) > math.MaxInt32/2 {
+	if len(page) > mostPageBytes {
 		return errors.New("the values of one page are over the limit of 1 GB")
 	}
 	compressed := e.compress(page, valuesStart, header.Type == format.DictionaryPage || e.encoding == format.Plain)

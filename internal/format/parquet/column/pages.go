@@ -2,6 +2,7 @@ package column
 
 import (
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 
@@ -114,8 +115,22 @@ func (c *Chunk) header(scratch *mem.Arena, offset int) (Page, error) {
 		if page.Compressed < 0 || int(page.Compressed) > left-used || page.Bytes < 0 || page.Entries() < 0 || !c.canHold(&page) {
 			return Page{}, meta.Corrupt("a page header states an impossible size")
 		}
-		return page, nil
+		return page, page.checkLimits()
 	}
+}
+
+// A page is decoded whole, and a few bytes can stand for any number of values.
+const mostPageBytes, mostPageEntries = 1 << 30, 1 << 27
+
+func (p *Page) checkLimits() error {
+	const remedy = "save the file with smaller pages or row groups"
+	switch {
+	case p.Bytes > mostPageBytes:
+		return fmt.Errorf("a page of %d MB once decompressed is over the limit of %d MB: %s", p.Bytes>>20, mostPageBytes>>20, remedy)
+	case p.Entries() > mostPageEntries:
+		return fmt.Errorf("a page of %d values is over the limit of %d: %s", p.Entries(), mostPageEntries, remedy)
+	}
+	return nil
 }
 
 // canHold reports whether the size that a page claims to unpack to is borne

@@ -69,16 +69,22 @@ func Encode[T Footer | PageHeader](value *T) ([]byte, error) {
 
 // Decode fills value from the start of data, which it may go on referring to, and returns the bytes used.
 func Decode[T Footer | PageHeader](data []byte, value *T) (int, error) {
-	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data).(skippingReader), len(data)}
+	r := &boundedReader{skippingReader: new(thrift.CompactProtocol).NewReaderFromBytes(data).(skippingReader), size: len(data)}
 	err := thrift.NewDecoder(r).Decode(value)
 	return r.BytesRead(), err
 }
 
-// A boundedReader refuses a list that the data cannot hold, before the decoder allocates it.
+// A boundedReader refuses a list that the data cannot hold, before the decoder
+// allocates it, and nesting that would overflow the stack as the decoder skips it.
 type boundedReader struct {
 	skippingReader
 	size int
+	// open has, for each level of nesting, how many structs have yet to end there.
+	open  [32]int32
+	depth int
 }
+
+var errShape = errors.New("it is nested as no Parquet structure is")
 
 // The decoder needs Discard to skip a field, though its interface does not say so.
 type skippingReader interface {
@@ -86,10 +92,42 @@ type skippingReader interface {
 	Discard(n int) (int, error)
 }
 
-func (r boundedReader) ReadList() (thrift.List, error) {
+func (r *boundedReader) ReadList() (thrift.List, error) {
 	list, err := r.skippingReader.ReadList()
-	if int(list.Size) > r.size-r.BytesRead() {
+	switch {
+	case err != nil || list.Size == 0:
+	case int(list.Size) > r.size-r.BytesRead():
 		return thrift.List{}, io.ErrUnexpectedEOF
+	case list.Type == thrift.LIST:
+		err = errShape
+	default:
+		err = r.enter(list.Type, list.Size)
 	}
 	return list, err
+}
+
+func (r *boundedReader) ReadField() (thrift.Field, error) {
+	field, err := r.skippingReader.ReadField()
+	switch {
+	case err != nil:
+	case field.Type != thrift.STOP:
+		err = r.enter(field.Type, 1)
+	case r.depth > 0:
+		if r.open[r.depth-1]--; r.open[r.depth-1] == 0 {
+			r.depth--
+		}
+	}
+	return field, err
+}
+
+// enter notes that n values of a type come next.
+func (r *boundedReader) enter(t thrift.Type, n int32) error {
+	if t == thrift.SET || t == thrift.MAP || r.depth == len(r.open) {
+		return errShape
+	}
+	if t == thrift.STRUCT {
+		r.open[r.depth] = n
+		r.depth++
+	}
+	return nil
 }

@@ -2,6 +2,7 @@
 package schema
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,8 +14,12 @@ import (
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 )
 
-// deepest bounds nesting, so that levels fit a byte.
-const deepest = 120
+const (
+	// deepest bounds nesting, so that levels fit a byte.
+	deepest = 120
+	// mostColumns counts each field of a struct as a column.
+	mostColumns = 100_000
+)
 
 // A Schema is the columns of a file.
 type Schema struct {
@@ -76,8 +81,11 @@ func (e *element) is(repetition format.FieldRepetitionType) bool { return e.Repe
 
 // nest takes one element and its descendants off the front of flat.
 func nest(flat *[]meta.Element, parent *element) (*element, error) {
-	if len(*flat) == 0 || parent != nil && len(parent.path) > deepest {
-		return nil, meta.Corrupt("the schema is incomplete or nested over %d deep", deepest)
+	if len(*flat) == 0 {
+		return nil, meta.Corrupt("the schema is incomplete")
+	}
+	if parent != nil && len(parent.path) == deepest {
+		return nil, fmt.Errorf("column %q is nested over the limit of %d levels, of which a list or a map takes two", parent.path[0], deepest)
 	}
 	e := &element{Element: (*flat)[0]}
 	*flat = (*flat)[1:]
@@ -99,6 +107,9 @@ func nest(flat *[]meta.Element, parent *element) (*element, error) {
 
 // Read returns the schema that a footer describes.
 func Read(footer *meta.Footer) (*Schema, error) {
+	if columns := countLeaves(footer.Schema); columns > mostColumns {
+		return nil, fmt.Errorf("%d columns are over the limit of %d for Parquet", columns, mostColumns)
+	}
 	original, metadata, err := splitMetadata(footer.KeyValues)
 	if err != nil {
 		return nil, err
@@ -111,6 +122,15 @@ func Read(footer *meta.Footer) (*Schema, error) {
 	b := builder{fromSpark: slices.ContainsFunc(metadata.Keys(), func(key string) bool { return strings.HasPrefix(key, "org.apache.spark.") })}
 	columns := b.fields(root, Levels{}, original)
 	return &Schema{Columns: columns, Leaves: b.leaves, Metadata: metadata}, b.err
+}
+
+func countLeaves(elements []meta.Element) (leaves int) {
+	for i := range elements {
+		if elements[i].Children <= 0 {
+			leaves++
+		}
+	}
+	return leaves
 }
 
 // A builder makes nodes of elements. Where the writer stored the Arrow field

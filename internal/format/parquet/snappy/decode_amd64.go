@@ -2,7 +2,13 @@
 
 package snappy
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/tenon/tenon/internal/kernel"
+)
 
 // tags has, for each first byte of an element: its length in bits 0 to 7, the
 // least offset that the fast loop takes in 8 to 15, the part of the offset
@@ -32,15 +38,35 @@ var tags = func() (table [256]uint64) {
 //go:noescape
 func decodeShort(out, src []byte, d, s int, tags *[256]uint64) (nextD, nextS int)
 
+// decodeDense is decodeShort for 16 elements at a time. It finds their tags in a
+// window of 64 bytes by pointer doubling, so that no element waits for the one
+// before. It also stops at a window that has fewer than eight.
+//
+//go:noescape
+func decodeDense(out, src []byte, d, s int) (nextD, nextS int)
+
+var hasDense = level >= kernel.AVX512 && cpu.X86.HasAVX512VBMI
+
+// denseRetry is how many bytes are left to decodeShort once decodeDense has stopped.
+const denseRetry = 320
+
 // Decode fills out from a block, which must hold exactly that much.
 func Decode(out, block []byte) error {
 	size, s := binary.Uvarint(block)
 	if s <= 0 || size != uint64(len(out)) {
 		return errCorrupt
 	}
-	d := 0
+	d, retry := 0, 0
 	for s < len(block) {
-		d, s = decodeShort(out, block, d, s, &tags)
+		stretch := block
+		if hasDense {
+			if s >= retry {
+				d, s = decodeDense(out, block, d, s)
+				retry = s + denseRetry/2
+			}
+			stretch = block[:min(len(block), s+denseRetry)]
+		}
+		d, s = decodeShort(out, stretch, d, s, &tags)
 		length, offset, used := element(block[s:])
 		if s += used; used == 0 || length > len(out)-d || offset > d || offset == 0 && length > len(block)-s {
 			return errCorrupt

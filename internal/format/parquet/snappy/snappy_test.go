@@ -31,27 +31,67 @@ func FuzzDecode(f *testing.F) {
 	text := append(cellsOf(keys(50)), bytes.Repeat([]byte("abc"), 90)...)
 	f.Add(text)
 	f.Add(s2.EncodeSnappy(nil, text))
-	f.Add(bytes.Repeat(cellsOf(keys(6000)), 2))
+	f.Add(s2.EncodeSnappy(nil, cellsOf(keys(300))))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, block := range [][]byte{data, s2.EncodeSnappy(nil, data)} {
-			size, err := reference.DecodedLen(block)
-			if err != nil || size > 1<<20 {
-				continue
-			}
-			want, wantErr := reference.DecodeStrict(nil, block)
-			room := make([]byte, size+64)
-			err = Decode(room[:size], block)
-			if wantErr == nil && (err != nil || !bytes.Equal(room[:size], want)) {
-				t.Fatalf("got %q, %v, want %q", room[:size], err, want)
-			}
-			if _, lenientErr := s2.Decode(nil, block); err == nil && lenientErr != nil {
-				t.Fatalf("a block was read in spite of: %v", lenientErr)
-			}
-			if !bytes.Equal(room[size:], make([]byte, 64)) {
-				t.Fatal("bytes were written past the end")
-			}
-		}
+		checkDecode(t, data)
+		checkDecode(t, s2.EncodeSnappy(nil, data))
 	})
+}
+
+func checkDecode(t *testing.T, block []byte) {
+	t.Helper()
+	size, err := reference.DecodedLen(block)
+	if err != nil || size > 1<<20 {
+		return
+	}
+	want, wantErr := reference.DecodeStrict(nil, block)
+	room := make([]byte, size+64)
+	err = Decode(room[:size], block)
+	if wantErr == nil && (err != nil || !bytes.Equal(room[:size], want)) {
+		t.Fatalf("got %q, %v, want %q", room[:size], err, want)
+	}
+	if _, lenientErr := s2.Decode(nil, block); err == nil && lenientErr != nil {
+		t.Fatalf("a block was read in spite of: %v", lenientErr)
+	}
+	if !bytes.Equal(room[size:], make([]byte, 64)) {
+		t.Fatal("bytes were written past the end")
+	}
+}
+
+// pages are like those of keys, of random and of ascending integers, and of long values with runs.
+func pages() map[string][]byte {
+	random := rand.New(rand.NewPCG(2, 2))
+	pages := map[string][]byte{"keys": cellsOf(keys(20_000))}
+	for i := range uint64(20_000) {
+		pages["random"] = binary.LittleEndian.AppendUint64(pages["random"], random.Uint64N(1e7))
+		pages["ascending"] = binary.LittleEndian.AppendUint64(pages["ascending"], 1e6+i)
+		pages["mixed"] = fmt.Appendf(pages["mixed"], "%0*x%s", random.IntN(24), random.Uint64()>>random.IntN(64), pages["keys"][:random.IntN(70)])
+	}
+	return pages
+}
+
+func TestDecodeAgreesWithALibraryOnDamagedBlocks(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	for _, page := range pages() {
+		checkDecode(t, s2.EncodeSnappy(nil, page))
+		for range 500 {
+			block := s2.EncodeSnappy(nil, page[:random.IntN(8000)])
+			block[random.IntN(len(block))] = byte(random.Uint32())
+			checkDecode(t, block)
+		}
+	}
+}
+
+func BenchmarkDecode(b *testing.B) {
+	for name, page := range pages() {
+		block := s2.EncodeSnappy(nil, page)
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(page)))
+			for b.Loop() {
+				_ = Decode(page, block)
+			}
+		})
+	}
 }
 
 func FuzzCells(f *testing.F) {
@@ -90,12 +130,9 @@ func BenchmarkKeys(b *testing.B) {
 	cells := cellsOf(keys(20_000))
 	out := make([]byte, Bound(len(cells)))
 	var c Cells
-	block := Encode(nil, cells)
 	for name, step := range map[string]func(){
-		"Encode":    func() { Encode(out, cells) },
-		"Cells":     func() { c.Encode(out, cells, 0) },
-		"Decode":    func() { _ = Decode(out[:len(cells)], block) },
-		"s2.Decode": func() { _, _ = s2.Decode(out, block) },
+		"Encode": func() { Encode(out, cells) },
+		"Cells":  func() { c.Encode(out, cells, 0) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(cells)))
