@@ -1,6 +1,7 @@
 package parquet_test
 
 import (
+	"flag"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -65,6 +66,10 @@ func TestChecksumCatchesAChangedValue(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
+	// A file with bytes cut out is no file, so shrinking each new one would use up its whole minute for nothing.
+	if err := flag.Set("test.fuzzminimizetime", "0"); err != nil {
+		f.Fatal(err)
+	}
 	for i, file := range sampleFiles() {
 		f.Add(file, i%2 == 0)
 	}

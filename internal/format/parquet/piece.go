@@ -143,12 +143,17 @@ func (c collector) addPage(chunk *column.Chunk, page *column.Page, dictionary *c
 }
 
 func (c collector) add(entries column.Column, first int) {
-	if c.wanted != nil {
-		rows := mem.Copy(c.scratch, c.among(first, entries.Entries))
-		for i := range rows {
-			rows[i] -= uint32(first)
-		}
-		entries = c.typ.Filter(c.scratch, entries, rows)
+	c.AppendSharing(c.scratch, c.filter(entries, first))
+}
+
+// filter returns the wanted ones of some entries that begin at the piece's row first.
+func (c collector) filter(entries column.Column, first int) column.Column {
+	if c.wanted == nil {
+		return entries
 	}
-	c.AppendSharing(c.scratch, entries)
+	rows := mem.Copy(c.scratch, c.among(first, entries.Entries))
+	for i := range rows {
+		rows[i] -= uint32(first)
+	}
+	return c.typ.Filter(c.scratch, entries, rows)
 }

@@ -98,16 +98,19 @@ func (s *scan) rowsThatFit(group int) int64 {
 	g := &s.footer.Groups[group]
 	rows := int64(max(s.request.BatchRows, pieceRows))
 	if g.Rows > 0 {
-		var bytes int64
-		for _, leaf := range s.leaves {
-			bytes += decodedSize(&g.Chunks[leaf].Chunk, 4)
-		}
-		rows = min(rows, max(1, int64(s.pieceBytes())/(bytes/g.Rows+1)))
+		rows = min(rows, max(1, int64(s.pieceBytes())/(s.decodedBytes(group)/g.Rows+1)))
 	}
 	return int64(s.run.BatchRows(int(rows)))
 }
 
-func (s *scan) pieceBytes() int { return min(pieceBytes, s.run.BatchBytes()) }
+func (s *scan) pieceBytes() int { return min(pieceBytes, 2*s.run.BatchBytes()) }
+
+func (s *scan) decodedBytes(group int) (bytes int64) {
+	for _, leaf := range s.leaves {
+		bytes += decodedSize(&s.footer.Groups[group].Chunks[leaf].Chunk, 4)
+	}
+	return bytes
+}
 
 // numbers returns 0, 1, 2 and so on. Pieces share them.
 func (s *scan) numbers(n int) []uint32 {

@@ -17,6 +17,7 @@ type splitGroup struct {
 	rows, step, issued int64
 	chunks             []splitChunk // by leaf
 	spare              *arenas
+	chosen             sync.Once // which leaves are unshared
 
 	mu       sync.Mutex
 	finished map[int64]bool // the first rows of finished pieces beyond done
@@ -31,6 +32,7 @@ type splitChunk struct {
 	err        error
 	pages      []*splitPage
 	dictionary *splitPage
+	unshared   bool
 }
 
 type splitPage struct {
@@ -93,7 +95,7 @@ func (p *piece) listPages(c *splitChunk) error {
 		return err
 	}
 	if dictionary != nil {
-		c.dictionary = &splitPage{Page: *dictionary, end: p.split.rows}
+		c.dictionary = &splitPage{Page: *dictionary}
 	}
 	var row int64
 	for _, page := range pages {
@@ -107,6 +109,9 @@ func (p *piece) listPages(c *splitChunk) error {
 			listed.low, listed.end = row-int64(min(levels.Reps[0], 1)), row+int64(levels.Rows())
 			p.pageArena.Reset()
 		}
+		if page.IsIndexed() {
+			c.dictionary.end = listed.end
+		}
 		c.pages, row = append(c.pages, listed), listed.end
 	}
 	if row != p.split.rows || c.pages[0].low < 0 {
@@ -117,6 +122,17 @@ func (p *piece) listPages(c *splitChunk) error {
 
 func (p *piece) owns(page *splitPage) bool { return p.from <= page.low && page.end <= p.to() }
 
+// firstIn returns the piece's first row that starts in a page, and countIn how many do.
+func (p *piece) firstIn(page *splitPage) int { return int(max(page.first-p.from, 0)) }
+func (p *piece) countIn(page *splitPage) int {
+	return int(min(page.end, p.to())-p.from) - p.firstIn(page)
+}
+
+// rowsOf returns those of a page's entries that belong to the piece.
+func (p *piece) rowsOf(c *splitChunk, page *splitPage, entries column.Column) column.Column {
+	return c.Type.Slice(entries, entries.RowStart(int(p.from-page.first)), entries.RowStart(int(p.to()-page.first)))
+}
+
 // readPart is readLeaf for part of a group.
 func (p *piece) readPart(a *mem.Arena, leaf int, wanted []uint32) (column.Column, error) {
 	c, pages, err := p.pagesOf(leaf)
@@ -125,14 +141,18 @@ func (p *piece) readPart(a *mem.Arena, leaf int, wanted []uint32) (column.Column
 	}
 	var bytes int64
 	for _, page := range pages {
-		bytes += int64(page.Bytes)
+		bytes += int64(page.Bytes) * int64(p.countIn(page)) / max(page.end-page.first, 1)
 	}
-	part := p.newCollector(a, leaf, wanted, bytes)
+	part := p.newCollector(a, leaf, wanted, bytes+bytes/16)
+	if wanted != nil {
+		pages = slices.DeleteFunc(slices.Clone(pages), func(page *splitPage) bool { return !part.needs(p.firstIn(page), p.countIn(page)) })
+	}
+	if p.split.chosen.Do(p.chooseShared); c.unshared {
+		err := p.readUnshared(part, c, pages)
+		return part.Column, err
+	}
 	for _, page := range pages {
-		first := int(max(page.first-p.from, 0))
-		if !part.needs(first, int(min(page.end, p.to())-p.from)-first) {
-			continue
-		}
+		first := p.firstIn(page)
 		if p.owns(page) {
 			dictionary, err := p.dictionaryFor(c, page)
 			if err == nil {
@@ -147,7 +167,7 @@ func (p *piece) readPart(a *mem.Arena, leaf int, wanted []uint32) (column.Column
 		if page.err != nil {
 			return column.Column{}, page.err
 		}
-		rows := c.Type.Slice(page.decoded, page.decoded.RowStart(int(p.from-page.first)), page.decoded.RowStart(int(p.to()-page.first)))
+		rows := p.rowsOf(c, page, page.decoded)
 		if len(pages) == 1 && wanted == nil {
 			return rows, nil
 		}
@@ -174,7 +194,7 @@ func (p *piece) decodeOrHelp(c *splitChunk, page *splitPage) {
 			return
 		}
 		other, pages, err := p.pagesOf(leaf)
-		if err == nil && len(pages) == 1 && !p.owns(pages[0]) && pages[0].mu.TryLock() {
+		if err == nil && !other.unshared && len(pages) == 1 && !p.owns(pages[0]) && pages[0].mu.TryLock() {
 			p.decodeAndUnlock(other, pages[0])
 		}
 	}

@@ -66,7 +66,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 		return err
 	}
 	wr.groupRows = run.BatchRows(min(groupRows, max(groupCells/len(wr.schema.Leaves), groupRows/16)))
-	wr.groupBytes = min(groupBytes, run.BatchBytes())
+	wr.groupBytes = min(groupBytes, 2*run.BatchBytes())
 	if err := source.Scan(run, table.Scan{Wants: table.EachColumn(settled), BatchRows: wr.groupRows}, wr.consume); err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 		if err != nil {
 			return err
 		}
-		if wr.early.add(w.Task(), group) < min(earlyBytes, wr.groupBytes/2)*w.Run.Threads && !w.HasTurn() {
+		if wr.early.add(w.Task(), group) < min(earlyBytes, wr.groupBytes/4)*w.Run.Threads && !w.HasTurn() {
 			return nil
 		}
 		return wr.takeTurn(w, batch.More, func() bool { return false })

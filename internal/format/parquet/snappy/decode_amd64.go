@@ -47,7 +47,7 @@ func decodeDense(out, src []byte, d, s int) (nextD, nextS int)
 
 var hasDense = level >= kernel.AVX512 && cpu.X86.HasAVX512VBMI
 
-// denseRetry is how many bytes are left to decodeShort once decodeDense has stopped.
+// denseRetry is how many bytes are left to decodeShort where decodeDense does not get far.
 const denseRetry = 320
 
 // Decode fills out from a block, which must hold exactly that much.
@@ -61,8 +61,10 @@ func Decode(out, block []byte) error {
 		stretch := block
 		if hasDense {
 			if s >= retry {
-				d, s = decodeDense(out, block, d, s)
-				retry = s + denseRetry/2
+				from := s
+				if d, s = decodeDense(out, block, d, s); s-from < denseRetry/4 {
+					retry = s + denseRetry/2
+				}
 			}
 			stretch = block[:min(len(block), s+denseRetry)]
 		}

@@ -2,17 +2,12 @@
 
 #include "textflag.h"
 
-// A step reads a literal of up to 64 bytes from anywhere in its window, and writes 16 elements of up to 64.
-#define SRC_MARGIN 128
+// Steps read up to three windows ahead, and each writes 16 elements of up to 64 bytes.
+#define SRC_MARGIN 192
 #define OUT_MARGIN 1088
 
 // An element must end by this place in the window, which rules out long literals.
 #define LAST 61
-
-// The frame holds each element's source address, and where its output starts and ends.
-#define FROM 0
-#define START 128
-#define END 192
 
 DATA ramp<>+0(SB)/8, $0x0706050403020100
 DATA ramp<>+8(SB)/8, $0x0f0e0d0c0b0a0908
@@ -41,17 +36,20 @@ GLOBL ramp<>(SB), RODATA|NOPTR, $64
 	VALIGND $(16-lanes), Z16, Z8, Z9 \
 	VPADDD  Z9, Z8, Z8
 
-#define COPY(i, V) \
-	MOVQ      (FROM+8*(i))(SP), AX  \
-	MOVL      (START+4*(i))(SP), BX \
-	VMOVDQU64 (AX), V               \
-	VMOVDQU64 V, (DI)(BX*1)
+// The frame holds each element's source address, and CX and DX their lengths.
+#define COPY(i, V, lengths) \
+	MOVQ    (8*(i))(SP), AX \
+	VMOVDQU64 (AX), V       \
+	VMOVDQU64 V, (DI)       \
+	MOVBLZX lengths, BX     \
+	SHRQ    $8, lengths     \
+	ADDQ    BX, DI
 
-#define COPY4(i, V) COPY(i, V); COPY(i+1, V); COPY(i+2, V); COPY(i+3, V)
-#define COPY16(V) COPY4(0, V); COPY4(4, V); COPY4(8, V); COPY4(12, V)
+#define COPY4(i, V, lengths) COPY(i, V, lengths); COPY(i+1, V, lengths); COPY(i+2, V, lengths); COPY(i+3, V, lengths)
+#define COPY16(V) COPY4(0, V, CX); COPY4(4, V, CX); COPY4(8, V, DX); COPY4(12, V, DX)
 
 // func decodeDense(out, src []byte, d, s int) (nextD, nextS int)
-TEXT ·decodeDense(SB), 0, $256-80
+TEXT ·decodeDense(SB), 0, $128-80
 	MOVQ out_base+0(FP), R8
 	MOVQ out_len+8(FP), R10
 	LEAQ -OUT_MARGIN(R8)(R10*1), R10
@@ -84,14 +82,14 @@ TEXT ·decodeDense(SB), 0, $256-80
 	MASK(0xffff0000ffff0000, K6)
 	MASK(0xffffffff00000000, K7)
 
-step:
-	CMPQ SI, R11
-	JGE  done
-	CMPQ DI, R10
-	JGE  done
+	CMPQ      SI, R11
+	JGE       done
+	VMOVDQU64 (SI), Z15
+	MOVL      $-1, R13
 
+step:
 	// Z1: for each byte, were it a tag, where the next tag is, or its own place if that is too far.
-	VMOVDQU64 (SI), Z0
+	VMOVDQA64 Z15, Z0
 	VPTESTNMB Z19, Z0, K1
 	VPANDD    Z19, Z0, Z1
 	VPSHUFB   Z1, Z21, Z1
@@ -102,14 +100,29 @@ step:
 	VPCMPUB   $6, Z22, Z1, K1
 	VMOVDQU8  Z17, K1, Z1
 
-	// Z3: in all four bytes of lane n, the place that n hops reach. DX: the place after 16.
+	// Z3: in all four bytes of lane n, the place that n hops reach. R12: the place after 16.
 	VPERMB.Z Z1, Z16, K4, Z3
 	VPERMB   Z1, Z1, Z2
 	HOP(K5)
 	HOP(K6)
 	HOP(K7)
-	VMOVD    X2, DX
-	MOVBLZX  DX, DX
+	VMOVD    X2, R12
+	MOVBLZX  R12, R12
+	VMOVDQU64 (SI)(R12*1), Z15
+
+	// The elements of the step before are copied only now that their addresses are
+	// long known. Waiting for those, they would fill the processor's queues.
+	// R13 is negative if there are none, and otherwise marks those over 16 bytes.
+	TESTL R13, R13
+	JS    copied
+	JNZ   long
+	COPY16(X13)
+
+copied:
+	CMPQ SI, R11
+	JGE  done
+	CMPQ DI, R10
+	JGE  done
 
 	// K1 the lanes that have an element, K2 the copies, K3 the near copies. Z4 their first bytes.
 	VPERMB   Z1, Z3, Z4
@@ -141,8 +154,6 @@ step:
 	SUM(4)
 	SUM(8)
 	VPSUBD    Z5, Z8, Z9
-	VMOVDQU64 Z9, START(SP)
-	VMOVDQU64 Z8, END(SP)
 
 	// Z10 where its bytes are: from SI for a literal, from DI for a copy, which must not overlap or precede out.
 	VPANDD       Z27, Z3, Z10
@@ -166,22 +177,20 @@ step:
 	VPMOVSXDQ     Y10, Z14
 	VPADDQ        Z13, Z11, Z11
 	VPADDQ        Z14, Z12, Z12
-	VMOVDQU64     Z11, FROM(SP)
-	VMOVDQU64     Z12, (FROM+64)(SP)
+	VMOVDQU64     Z11, (SP)
+	VMOVDQU64     Z12, 64(SP)
 
-	ADDQ     DX, SI
-	MOVL     (END+60)(SP), DX
-	VPCMPD   $6, Z31, Z5, K1
-	KORTESTW K1, K1
-	JNZ      long
-	COPY16(X0)
-	ADDQ     DX, DI
-	JMP      step
+	ADDQ    R12, SI
+	VPMOVDB Z5, X1
+	VMOVQ   X1, CX
+	VPEXTRQ $1, X1, DX
+	VPCMPD  $6, Z31, Z5, K1
+	KMOVW   K1, R13
+	JMP     step
 
 long:
-	COPY16(Z0)
-	ADDQ DX, DI
-	JMP  step
+	COPY16(Z13)
+	JMP copied
 
 done:
 	SUBQ R8, DI
