@@ -33,6 +33,12 @@ func (t *Table) combine(right *Table, options []JoinOption, operation plan.Opera
 		}
 		request := settings.Request
 		request.Operation, request.Equality.Zone, request.Holds = operation, s.zone, s.holds
+		if st := s.stream(); st.flows(inputs[table.Left]) || st.flows(inputs[table.Right]) {
+			return st.combine(s, request, settings, inputs)
+		}
+		if settings.timing.IsSet() {
+			return s.combineInTime(request, settings, inputs)
+		}
 		p, err := plan.New(request, inputs[table.Left].Describe(), inputs[table.Right].Describe())
 		if err != nil {
 			return nil, s.withNotes(err)

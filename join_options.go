@@ -7,6 +7,7 @@ import (
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/windowed"
 )
 
 // A JoinOption says how to join two tables.
@@ -14,6 +15,7 @@ type JoinOption func(*joinSettings)
 
 type joinSettings struct {
 	plan.Request
+	timing    windowed.Timing
 	unmatched [2]string
 	err       error
 }

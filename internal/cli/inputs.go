@@ -19,6 +19,8 @@ import (
 type reading struct {
 	options []tenon.ReadOption
 	types   []*declaration
+	// follow waits at the end of a file, and timed says that the input is the right one of a step with a window.
+	follow, timed bool
 }
 
 // A declaration is one --type. It applies to those of its inputs that have the column.
@@ -37,6 +39,7 @@ type input struct {
 func (from reading) applyTo(inputs []*input) {
 	for _, in := range inputs {
 		in.options, in.types = append(in.options, from.options...), append(in.types, from.types...)
+		in.follow, in.timed = in.follow || from.follow, in.timed || from.timed
 	}
 }
 
@@ -117,14 +120,17 @@ func (r *request) declare(text string, target *reading) error {
 
 func (r *request) open(inputs []*input) (tables []*tenon.Table) {
 	r.reading.applyTo(inputs)
-	for _, in := range inputs {
+	r.output.streaming.notice(inputs, r.output.path)
+	for i, in := range inputs {
 		for _, d := range in.types {
 			d.unopened++
 		}
 		// Flags for one input come last, and so win.
 		own := len(in.options) - len(r.reading.options)
 		options := slices.Concat(in.options[own:], in.options[:own], []tenon.ReadOption{tenon.TypesFrom(in.chooseTypes)})
-		if in.path == "-" {
+		if stream := r.output.streaming.open(in, i == 0, options); stream != nil {
+			tables = append(tables, stream)
+		} else if in.path == "-" {
 			tables = append(tables, tenon.Read("standard input", os.Stdin, options...))
 		} else {
 			tables = append(tables, tenon.Open(in.path, options...))

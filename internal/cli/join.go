@@ -33,6 +33,7 @@ More inputs repeat the step with the same flags. An input of - is standard input
 	}
 	r := newRequest(command)
 	r.addJoinFlags()
+	r.addStreamFlags()
 	r.addOutputFlags()
 	r.addResourceFlags()
 	command.RunE = r.combining((*tenon.Table).Join)
@@ -77,6 +78,7 @@ func (r *request) addJoinFlags() {
 	r.addShapeFlags()
 	r.addGuardFlags(withRelationship)
 	r.addInputFlags(true)
+	r.addWindowFlags()
 }
 
 func (r *request) addKeyFlags(s section) {

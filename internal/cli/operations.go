@@ -13,6 +13,10 @@ func newOperation(command *cobra.Command, combine operation, scope guardScope, m
 	matching(r, newSection(command, "Matching"))
 	r.addGuardFlags(scope)
 	r.addInputFlags(true)
+	if name := command.Name(); name != "append" && name != "update" {
+		r.addWindowFlags()
+	}
+	r.addStreamFlags()
 	r.addOutputFlags()
 	r.addResourceFlags()
 	command.RunE = r.combining(combine)

@@ -19,7 +19,8 @@ type output struct {
 	formatted bool
 	quiet     bool
 	// standard is the format of standard output, if the command's is not CSV.
-	standard string
+	standard  string
+	streaming streaming
 }
 
 func (r *request) addOutputFlags() {
@@ -49,6 +50,9 @@ func (r *request) addOutputFlags() {
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 func (r *request) write(ctx context.Context, result *tenon.Table) error {
+	if st := &r.output.streaming; st.on || st.needs != "" {
+		return r.writeStream(ctx, result)
+	}
 	var report *tenon.Report
 	var err error
 	options, finish := r.withProgress()

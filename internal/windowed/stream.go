@@ -1,0 +1,311 @@
+package windowed
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/feed"
+	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/format/json"
+	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
+	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/vector"
+	"github.com/tenon/tenon/internal/window"
+)
+
+// roundRows is how many rows make a round worth its fixed costs.
+const roundRows = 1 << 16
+
+// A Stream is a Join whose results come as the watermark passes them. It is scanned once.
+type Stream struct {
+	*Join
+	control *Control
+	sources [2]*feed.Source
+	tally   tally
+}
+
+// NewStream is New for inputs that may never end.
+func NewStream(p *plan.Plan, timing Timing, sources [2]*feed.Source, control *Control) (*Stream, error) {
+	if timing.Within != nil && (p.Guards.AtMostOne[table.Left] || p.Guards.AllMatch[table.Right] && p.Kind.Filters()) {
+		return nil, fault.Request("with --within, a stream cannot check that guard on its right rows: use --window, or leave the guard out")
+	}
+	unlimited := *p
+	unlimited.Guards.MaxRows = nil
+	j, err := New(&unlimited, timing, [2]table.Source{sources[table.Left], sources[table.Right]})
+	if err != nil {
+		return nil, err
+	}
+	return &Stream{Join: j, control: control, sources: sources, tally: tally{limit: p.Guards.MaxRows}}, nil
+}
+
+// Report adds up the rounds so far.
+func (s *Stream) Report() report.Report { return s.tally.report(s.plan, s.sources) }
+
+// A store holds rows until their results are final.
+type store interface {
+	add(side table.Side, h *held, row int)
+	// rehearse runs every join that release will.
+	rehearse() error
+	// release writes the results that are final at mark, and lets go of the rows that it can.
+	release(mark int64) error
+}
+
+// An execution is the scan of a Stream.
+type execution struct {
+	*Stream
+	*lanes
+	scan    table.Scan
+	consume table.Consumer
+	store   store
+	arena   *mem.Arena
+	// watermark follows the rows, and floor stands where an earlier run had closed windows.
+	watermark, floor *window.Watermark
+	asideSlots       [2]int
+
+	blocks, bytes int64
+	// pending counts the rows since the last round, and carried those that the next will join again.
+	pending, carried int
+	nextRound        time.Time
+}
+
+// Scan always takes the next row of the slowest partition. That holds the fewest
+// rows, and finds the same rows late however the inputs' arrivals interleave.
+func (s *Stream) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) error {
+	if scan.Again {
+		return fault.Request("a step after a stream's window cannot look at its rows twice: join on keys there, or give the columns of its condition a --type")
+	}
+	e := &execution{Stream: s, lanes: newLanes(run, s.control), scan: scan, consume: s.tally.counting(consume), arena: mem.NewArena(run.Pool)}
+	if err := e.begin(); err != nil {
+		return err
+	}
+	for e.watermark.Mark() != window.Forever {
+		var err error
+		if i, ok := e.watermark.Slowest(); !ok {
+			if err = e.attend(); err == nil {
+				err = e.wait()
+			}
+		} else if l := e.all[i]; l.block != nil && l.row < l.block.Rows {
+			err = e.take(i, l)
+		} else {
+			err = e.refill(i, l)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if err := e.round(); err != nil {
+		return err
+	}
+	return e.pause()
+}
+
+func (e *execution) begin() error {
+	if e.store = (windows{newPanes(e.Join), e}); e.timing.Within != nil {
+		e.store = newBand(e)
+	}
+	if err := e.rehearse(e.run, e.store.rehearse); err != nil {
+		return err
+	}
+	for _, s := range e.sides {
+		if e.KeepsRows {
+			e.asideSlots[s.which] = s.slot(table.Spelled(s.Describe().Schema, json.Speller{}))
+		}
+		e.start(e.sources[s.which], s.which, s.kept)
+	}
+	e.watermark, e.floor = window.NewWatermark(e.timing.scheme, len(e.all), e.Lateness), window.NewWatermark(e.timing.scheme, 1, 0)
+	e.floor.Observe(0, e.closed)
+	for i, l := range e.all {
+		if err := e.replay(l); err != nil {
+			return err
+		}
+		e.watermark.Observe(i, l.Newest)
+	}
+	return nil
+}
+
+// replay reads again what an earlier run had taken, and holds what it held.
+func (e *execution) replay(l *lane) error {
+	for reached := int64(0); reached < l.Taken; {
+		if l.block == nil || l.row == l.block.Rows {
+			if found, err := e.nextBlock(l); err != nil {
+				return err
+			} else if l.ended {
+				return l.errShorter()
+			} else if !found {
+				if err := e.wait(); err != nil {
+					return err
+				}
+			}
+			continue
+		}
+		if reached = l.block.Number(l.row); reached > l.Taken {
+			break
+		}
+		if l.block.times[l.row] != noTime && l.Held.take(reached) {
+			if e.admit(l, l.row); l.Matched.take(reached) {
+				l.block.states[l.row] = matched
+			}
+		}
+		l.row, l.From = l.row+1, l.block.Start
+	}
+	if len(l.Held) > 0 {
+		return l.errShorter()
+	}
+	return nil
+}
+
+func (e *execution) admit(l *lane, row int) {
+	l.block.states[row] = waiting
+	l.block.live++
+	e.pending++
+	e.store.add(l.side, l.block, row)
+}
+
+func (e *execution) take(i int, l *lane) error {
+	h, row := l.block, l.row
+	t := h.times[row]
+	l.row, l.Taken, l.From = row+1, h.Number(row), h.Start
+	if t == noTime {
+		return e.failing(e.setAsideUnreadable(h.Where(row), h.faults[row], e.asText(l, row)))
+	}
+	admitting, late := e.watermark.Late(t)
+	if !late && t < e.closed {
+		_, late = e.floor.Late(t)
+	}
+	if late {
+		return e.failing(e.setAsideLate(l, row, admitting))
+	}
+	e.admit(l, row)
+	if t > l.Newest {
+		l.Newest = t
+		e.watermark.Observe(i, t)
+	}
+	return nil
+}
+
+// failing writes the results that were final before a row stopped the run.
+func (e *execution) failing(err error) error {
+	if err != nil {
+		return errors.Join(err, e.round())
+	}
+	return nil
+}
+
+func (e *execution) asText(l *lane, row int) []byte {
+	if l.block.Unreadable != nil || !e.KeepsRows {
+		return l.block.Record
+	}
+	return slices.Concat([]byte("{"), vector.ToText(e.arena, l.block.Vectors[e.asideSlots[l.side]]).At(row), []byte("}"))
+}
+
+func (e *execution) setAsideLate(l *lane, row int, admitting time.Duration) error {
+	remedy := fmt.Sprintf("--lateness %v would have admitted it", admitting)
+	if admitting == 0 {
+		remedy = "its results were written while the inputs were quiet, or by an earlier run"
+	}
+	if e.Late != nil {
+		e.late++
+		return e.Late(l.block.Where(row), "late: "+remedy, e.asText(l, row))
+	}
+	return fault.Expectation("%s: the row at %s is late: %s; --late FILE saves such rows, and --late drop counts them",
+		l.block.Where(row), time.Unix(0, l.block.times[row]).UTC().Format(time.RFC3339Nano), remedy)
+}
+
+func (e *execution) nextBlock(l *lane) (found bool, _ error) {
+	b, err := l.poll()
+	if b == nil {
+		return false, err
+	}
+	if l.block != nil {
+		e.letGo(l.block, 1)
+	}
+	e.arena.Reset()
+	h := e.sides[l.side].hold(e.arena, b)
+	h.order, h.states, h.live = e.blocks, make([]state, b.Rows), 1
+	e.blocks, e.bytes = e.blocks+1, e.bytes+h.size
+	if len(l.held) == cap(l.held) {
+		l.prune()
+		l.held = slices.Grow(l.held, len(l.held))
+	}
+	l.block, l.row, l.held = h, 0, append(l.held, h)
+	return true, nil
+}
+
+func (l *lane) prune() { l.held = slices.DeleteFunc(l.held, func(h *held) bool { return h.live == 0 }) }
+
+// letGo frees a block once nothing holds it.
+func (e *execution) letGo(h *held, rows int) {
+	if h.live -= rows; h.live == 0 {
+		e.bytes -= h.size
+		*h = held{order: h.order}
+	}
+}
+
+// refill gets the slowest partition its next block, or waits a little for it.
+func (e *execution) refill(i int, l *lane) error {
+	if err := e.attend(); err != nil {
+		return err
+	}
+	found, err := e.nextBlock(l)
+	switch quiet := time.Since(l.quietFrom); {
+	case found || err != nil:
+		return e.failing(err)
+	case l.ended:
+		e.watermark.End(i)
+		return nil
+	case l.Live && e.Idle > 0 && quiet >= e.Idle:
+		e.watermark.Idle(i)
+		return nil
+	case l.Live && e.Idle == 0 && quiet >= feed.Patience && !l.named && e.run.Notice != nil && e.holdsRows():
+		l.named = true
+		e.run.Notice(fmt.Sprintf("%s has been quiet for %v and holds the results back; --idle 1m goes on without it after a minute", l.Name, quiet.Round(time.Second)))
+	}
+	return e.wait()
+}
+
+func (e *execution) holdsRows() bool {
+	return slices.ContainsFunc(e.all, func(l *lane) bool {
+		return len(l.Blocks) > 0 || slices.ContainsFunc(l.held, func(h *held) bool { return h.live > 1 || h.live > 0 && h != l.block })
+	})
+}
+
+// attend does what is due between blocks: it wakes idle partitions, has a round, and lets the results be committed.
+func (e *execution) attend() error {
+	live := false
+	for i, l := range e.all {
+		if live = live || l.Live; e.watermark.IsIdle(i) {
+			if found, err := e.nextBlock(l); err != nil {
+				return err
+			} else if found {
+				e.watermark.Wake(i)
+			} else if l.ended {
+				e.watermark.End(i)
+			}
+		}
+	}
+	if e.pending >= max(roundRows, e.carried) || e.bytes > room(e.run) || live && time.Now().After(e.nextRound) {
+		if err := e.round(); err != nil {
+			return err
+		}
+	}
+	if e.bytes > room(e.run) {
+		return fmt.Errorf("the rows of the open windows outgrew %d MB, half of the memory limit: raise --memory, or shorten the window or --lateness", room(e.run)/1e6)
+	}
+	return e.pause()
+}
+
+func (e *execution) round() error {
+	mark, start := e.watermark.Mark(), time.Now()
+	if mark <= e.closed {
+		return nil
+	}
+	defer e.setRound(nil)
+	err := e.store.release(mark)
+	e.closed, e.pending, e.nextRound = mark, 0, time.Now().Add(max(tick, time.Since(start)))
+	return err
+}
