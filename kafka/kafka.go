@@ -8,8 +8,10 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"fmt"
 	"math"
+	"net"
 	"os"
 	"slices"
 	"strings"
@@ -113,7 +115,7 @@ func (t *Topic) describe(err error) error {
 
 // client returns a client that tries for as long as a broker is away.
 func (t *Topic) client(ctx context.Context, options ...kgo.Opt) (*kgo.Client, error) {
-	patient := []kgo.Opt{kgo.WithContext(ctx), kgo.RequestRetries(math.MaxInt32), kgo.RetryTimeout(0)}
+	patient := []kgo.Opt{kgo.WithContext(ctx), kgo.RequestRetries(math.MaxInt32), kgo.RetryTimeout(0), kgo.AlwaysRetryEOF()}
 	client, err := kgo.NewClient(slices.Concat(t.options, patient, options)...)
 	return client, t.describe(err)
 }
@@ -123,13 +125,17 @@ const firstContact = 10 * time.Second
 
 // inspect counts the topic's partitions. Unlike the later clients it gives up, so that a wrong address or password is told.
 func (t *Topic) inspect(ctx context.Context) (int, error) {
-	client, err := t.client(ctx, kgo.RetryTimeout(firstContact), kgo.DialTimeout(firstContact))
+	client, err := t.client(ctx, kgo.RequestRetries(2))
 	if err != nil {
 		return 0, err
 	}
 	defer client.Close()
-	n, err := t.partitions(ctx, client)
-	return n, t.describe(err)
+	for start := time.Now(); ; time.Sleep(firstContact / 100) {
+		n, err := t.partitions(ctx, client)
+		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" || ctx.Err() != nil || time.Since(start) > firstContact {
+			return n, t.describe(err)
+		}
+	}
 }
 
 func (t *Topic) partitions(ctx context.Context, client *kgo.Client) (int, error) {

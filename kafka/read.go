@@ -28,7 +28,7 @@ func (t *Topic) Open(ctx context.Context, from []feed.Position) (partitions []fe
 	for i := range count {
 		offset := kgo.NewOffset().AtStart()
 		if i < len(from) && from[i].Offset > 0 {
-			offset = kgo.NewOffset().At(from[i].Offset)
+			offset = kgo.NewOffset().At(from[i].Offset - 1)
 		}
 		client, err := t.consumer(ctx, int32(i), offset, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 		if err != nil {
@@ -74,7 +74,7 @@ func (p *partition) Next(ctx context.Context) (feed.Chunk, error) {
 	for ; n < len(p.records) && (n == 0 || size+len(p.records[n].Value) < feed.ChunkBytes); n++ {
 		size += len(p.records[n].Value) + 1
 	}
-	c := feed.Chunk{Text: make([]byte, 0, size), Start: feed.Position{Offset: p.records[0].Offset}, Offsets: make([]int64, n)}
+	c := feed.Chunk{Text: make([]byte, 0, size), Start: feed.Position{Offset: p.records[0].Offset + 1}, Offsets: make([]int64, n)}
 	for i, record := range p.records[:n] {
 		value := record.Value
 		if bytes.IndexByte(value, '\n') >= 0 {

@@ -41,7 +41,9 @@ func Fault(where string, err error) error {
 type Queue struct {
 	Name string
 	// Live says that the rows arrive in their own time, and do not merely wait to be read.
-	Live   bool
+	Live bool
+	// IsPipe says that a writer is held up while the queue is full.
+	IsPipe bool
 	Blocks <-chan *Block
 	// Err says why Blocks was closed. It is nil at the end of the input.
 	Err error
@@ -49,9 +51,11 @@ type Queue struct {
 
 // Start reads the wanted vectors of every partition, and signals arrived whenever a queue changes.
 func (s *Source) Start(wants []table.Want, arrived chan<- struct{}) (queues []*Queue) {
-	start := func(name string, live bool, read func(emit func(*Block) error) error) {
+	lines, isLines := s.log.(Lines)
+	isPipe := isLines && !lines.IsFile()
+	start := func(name string, read func(emit func(*Block) error) error) {
 		blocks := make(chan *Block, 2)
-		q := &Queue{Name: name, Live: live, Blocks: blocks}
+		q := &Queue{Name: name, Live: isPipe || lines.Follow || s.log != nil && !isLines, IsPipe: isPipe, Blocks: blocks}
 		queues = append(queues, q)
 		emit := func(b *Block) error {
 			select {
@@ -69,12 +73,11 @@ func (s *Source) Start(wants []table.Want, arrived chan<- struct{}) (queues []*Q
 		})
 	}
 	if s.ordinary != nil {
-		start(s.described.Name, s.log != nil, func(emit func(*Block) error) error { return s.readTable(wants, emit) })
+		start(s.described.Name, func(emit func(*Block) error) error { return s.readTable(wants, emit) })
 		return queues
 	}
 	for _, p := range s.partitions {
-		lines, isLines := s.log.(Lines)
-		start(p.Name(), !isLines || lines.Follow || !lines.IsFile(), func(emit func(*Block) error) error {
+		start(p.Name(), func(emit func(*Block) error) error {
 			return s.newDecoder(s.alone(), p.Name(), wants, emit).decodeAll(p)
 		})
 	}

@@ -29,7 +29,7 @@ type Partition interface {
 
 // A Position is where reading can start again. The zero value is the beginning.
 type Position struct {
-	// Offset counts the bytes of a file, or is a record's offset.
+	// Offset counts the bytes of a file, or is one more than a record's offset.
 	Offset int64
 	// Lines counts the lines of a file before Offset.
 	Lines int64 `json:",omitempty"`

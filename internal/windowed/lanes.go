@@ -108,6 +108,9 @@ type lane struct {
 	row   int // the next one of block
 	// held has every block that has rows which are not gone, and some that have none.
 	held []*held
+	// backlog has blocks that were read early, so as not to hold up a pipe's writer.
+	backlog      []*feed.Block
+	backlogBytes int64
 
 	ended     bool
 	quietFrom time.Time
@@ -148,6 +151,11 @@ func (l *lanes) start(source *feed.Source, side table.Side, wants []table.Want) 
 
 // poll returns the lane's next block if that has arrived.
 func (l *lane) poll() (*feed.Block, error) {
+	if len(l.backlog) > 0 {
+		b := l.backlog[0]
+		l.backlog[0], l.backlog, l.backlogBytes = nil, l.backlog[1:], l.backlogBytes-int64(blockBytes+b.Bytes)
+		return b, nil
+	}
 	select {
 	case b, open := <-l.Blocks:
 		if l.ended = !open; l.ended {
@@ -157,6 +165,16 @@ func (l *lane) poll() (*feed.Block, error) {
 		return b, nil
 	default:
 		return nil, nil
+	}
+}
+
+// relieve reads ahead in the pipes but the quiet one: a writer that feeds both may be stuck on the other.
+func (l *lanes) relieve(quiet *lane) {
+	for _, one := range l.all {
+		for one != quiet && one.IsPipe && len(one.Blocks) > 0 && one.backlogBytes < room(l.run)/4 {
+			b := <-one.Blocks
+			one.backlog, one.backlogBytes, one.quietFrom = append(one.backlog, b), one.backlogBytes+int64(blockBytes+b.Bytes), time.Now()
+		}
 	}
 }
 

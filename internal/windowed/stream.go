@@ -264,13 +264,15 @@ func (e *execution) refill(i int, l *lane) error {
 	case l.Live && e.Idle == 0 && quiet >= feed.Patience && !l.named && e.run.Notice != nil && e.holdsRows():
 		l.named = true
 		e.run.Notice(fmt.Sprintf("%s has been quiet for %v and holds the results back; --idle 1m goes on without it after a minute", l.Name, quiet.Round(time.Second)))
+	case quiet > 10*tick:
+		e.relieve(l)
 	}
 	return e.wait()
 }
 
 func (e *execution) holdsRows() bool {
 	return slices.ContainsFunc(e.all, func(l *lane) bool {
-		return len(l.Blocks) > 0 || slices.ContainsFunc(l.held, func(h *held) bool { return h.live > 1 || h.live > 0 && h != l.block })
+		return len(l.Blocks)+len(l.backlog) > 0 || slices.ContainsFunc(l.held, func(h *held) bool { return h.live > 1 || h.live > 0 && h != l.block })
 	})
 }
 
@@ -288,7 +290,7 @@ func (e *execution) attend() error {
 			}
 		}
 	}
-	if e.pending >= max(roundRows, e.carried) || e.bytes > room(e.run) || live && time.Now().After(e.nextRound) {
+	if e.pending >= max(e.run.BatchRows(roundRows), e.carried) || e.bytes > room(e.run) || live && time.Now().After(e.nextRound) {
 		if err := e.round(); err != nil {
 			return err
 		}
