@@ -12,7 +12,7 @@ import (
 
 // setUp makes the tables of an empty GeoPackage 1.2, whose application id spells GPKG. A failed file is thrown away, so it needs no journal.
 const setUp = `
-PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
+PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA application_id = 0x47504B47; PRAGMA user_version = 10200;
 BEGIN;
 CREATE TABLE gpkg_spatial_ref_sys (srs_name TEXT NOT NULL, srs_id INTEGER NOT NULL PRIMARY KEY, organization TEXT NOT NULL,

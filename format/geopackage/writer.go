@@ -165,7 +165,7 @@ func (wr *writer) chooseNames(attributes int) {
 }
 
 func (wr *writer) createTable(geometryType string) string {
-	definitions := []string{identifier(wr.keyName) + " INTEGER PRIMARY KEY AUTOINCREMENT NOT NULL"}
+	definitions := []string{identifier(wr.keyName) + " INTEGER PRIMARY KEY NOT NULL"}
 	for i, c := range wr.columns {
 		if c.Index == wr.Geometry {
 			c.declared = geometryType
