@@ -117,17 +117,21 @@ func Features(id *table.Field, attributes []table.Field, space Space) []table.Fi
 // the first with that role, or else one of text or bytes that is called geometry.
 func Primary(fields []table.Field) int {
 	isGeometry := func(f table.Field) bool { return f.Role == table.Geometry }
-	if at := slices.IndexFunc(fields, func(f table.Field) bool { return isGeometry(f) && f.Metadata.FindKey(SecondaryKey) < 0 }); at >= 0 {
-		return at
+	first := slices.IndexFunc(fields, func(f table.Field) bool { return isGeometry(f) && f.Metadata.FindKey(SecondaryKey) < 0 })
+	if first < 0 {
+		first = slices.IndexFunc(fields, isGeometry)
 	}
-	if at := slices.IndexFunc(fields, isGeometry); at >= 0 {
-		return at
+	// A join renames the right side's geometry if the left side has WKT under that name.
+	if plain := slices.IndexFunc(fields, isPlainGeometry); first < 0 || plain >= 0 && plain < first && strings.Contains(fields[first].Name, GeometryName) {
+		return plain
 	}
-	return slices.IndexFunc(fields, func(f table.Field) bool {
-		family := value.Family(f.Type)
-		name, _ := extensionOf(f.Field)
-		return name == wktExtension || name == "" && strings.EqualFold(f.Name, GeometryName) && (family == value.Text || family == value.Binary)
-	})
+	return first
+}
+
+func isPlainGeometry(f table.Field) bool {
+	family := value.Family(f.Type)
+	name, _ := extensionOf(f.Field)
+	return name == wktExtension || name == "" && strings.EqualFold(strings.TrimSpace(f.Name), GeometryName) && (family == value.Text || family == value.Binary)
 }
 
 // Decode reads a cell of a column of type t: WKB if that is binary, and otherwise what DecodeText takes.
