@@ -197,8 +197,9 @@ func (st *streaming) prepareReports(s *session) (func(*Report) error, error) {
 }
 
 func (st *streaming) write(s *session, source table.Source) error {
+	s.write.Warn = s.warn
 	if st.committer != nil {
-		identity, err := json.Marshal([]any{st.identity, s.write})
+		identity, err := json.Marshal([]any{st.identity, s.write.Delimiter})
 		if err == nil {
 			err = st.committer.Adopt(fmt.Sprintf("%x", sha256.Sum256(identity)))
 		}
