@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -151,6 +152,21 @@ func (r *Run) Ranges(n, step int, task func(w *Worker, from, to int) error) erro
 		at = to
 		return func(w *Worker) error { return task(w, from, to) }, nil
 	})
+}
+
+// Trim frees the arenas of workers that have ended, if they take much of the memory.
+func (r *Run) Trim() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	arenas, size := slices.Concat(r.idle...), 0
+	for _, a := range arenas {
+		size += a.Capacity()
+	}
+	if int64(size) > r.Memory/8 {
+		for _, a := range arenas {
+			a.Drop()
+		}
+	}
 }
 
 func (r *Run) borrowArenas() (arenas []*mem.Arena) {

@@ -91,7 +91,7 @@ func (e *execution) cogroup(pool *mem.Pool, held [2]*rows) (err error) {
 	})
 	for _, side := range table.Sides {
 		if err == nil {
-			err = sides[side].inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
+			err = sides[side].inStretches(held[side.Other()], func(w *flow.Worker, a *mem.Arena, from, to int) error {
 				return e.emitGroups(w, a, &groupBatch{sides: sides, lead: side}, partners[side], from, to)
 			})
 		}

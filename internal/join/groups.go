@@ -118,9 +118,9 @@ func sift(a *mem.Arena, first, n int, keep func(i int) bool) []uint32 {
 	return rows[:kept]
 }
 
-// inStretches calls task with the rows in stretches, in order.
-func (g grouped) inStretches(task func(w *flow.Worker, a *mem.Arena, from, to int) error) error {
-	return g.run.Ranges(g.Rows, g.batchRows(max(pairRows, g.scan.BatchRows)), func(w *flow.Worker, from, to int) error {
+// inStretches calls task with the rows in stretches, in order. Their size allows for the rows of partner that they may bring along.
+func (g grouped) inStretches(partner *rows, task func(w *flow.Worker, a *mem.Arena, from, to int) error) error {
+	return g.run.Ranges(g.Rows, partner.batchRows(g.batchRows(max(pairRows, g.scan.BatchRows))), func(w *flow.Worker, from, to int) error {
 		a := w.Arena()
 		defer w.Release(a)
 		return task(w, a, from, to)

@@ -13,6 +13,7 @@ const (
 	heldShare = 70
 	// programBytes is what the program itself takes.
 	programBytes = 20 << 20
+	leastRoom    = 4 // as a fraction of the limit
 	// What indexing one held row takes, at most, and what a condition adds to that.
 	indexBytes, conditionBytes = 40, 64
 )
@@ -28,9 +29,14 @@ func (e *execution) hasRoom(rows int, bytes int64) bool {
 	if e.condition != nil {
 		perRow += conditionBytes
 	}
-	// The earlier joins of a chain may have left little, but each needs some room to get on.
-	ceiling := max((e.run.Memory-programBytes)/100*heldShare, e.usedBefore+e.run.Memory/10)
-	return rows <= maxHeldRows && e.pool.Used()+bytes+int64(rows)*perRow <= ceiling
+	used := e.pool.Used()
+	if e.spill == nil {
+		// What this join has taken so far is its held rows.
+		used, bytes = e.usedBefore, bytes+used-e.usedBefore
+	}
+	// However little the rest has left, a join needs some room to get on.
+	room := max((e.run.Memory-programBytes)/100*heldShare-used, e.run.Memory/leastRoom)
+	return rows <= maxHeldRows && bytes+int64(rows)*perRow <= room
 }
 
 // An intake holds the rows of one side for as long as they fit in memory, and from then on partitions them.

@@ -19,7 +19,7 @@ func (e *execution) compareSets(pool *mem.Pool, held *rows, right feed) error {
 	if err != nil {
 		return err
 	}
-	return left.inStretches(func(w *flow.Worker, a *mem.Arena, from, to int) error {
+	return left.inStretches(held, func(w *flow.Worker, a *mem.Arena, from, to int) error {
 		counts := lookUpAll(a, hits, left.groupOf[from:to])
 		return e.emitSet(w, a, held, from, counts, e.keptRows(a, left, from, counts))
 	})

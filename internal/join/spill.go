@@ -23,7 +23,7 @@ const (
 	// maxDepth is how often a part is partitioned again before its keys are taken to be inseparable.
 	maxDepth = 4
 	// keptShare is the percentage of the memory limit that spilled blocks may stay in.
-	keptShare = 10
+	keptShare = 6
 )
 
 // A spill carries out a join whose held side does not fit in memory.
@@ -53,7 +53,7 @@ func (e *execution) startSpilling(overflowed *side) {
 	s := &spill{execution: e, file: spool.NewFile(e.run.TempDir), seed: rand.Uint64(), fanOut: 16}
 	if bytes := e.plan.Inputs[overflowed.which].Bytes; bytes != table.UnknownSize {
 		// Held and indexed, rows take about twice their size in a file, and a part may use half the memory.
-		s.fanOut = int(min(max(5*bytes/e.run.Memory+1, 3), maxFanOut))
+		s.fanOut = int(min(max(6*bytes/(e.run.Memory-programBytes)+1, 3), maxFanOut))
 	}
 	if e.run.Switches.HeldRows == 0 {
 		s.file.Keep(e.pool, e.run.Memory/100*keptShare)
@@ -134,10 +134,11 @@ func (s *spill) joinPair(pair [2]part, separable, unmatchable bool, depth int) e
 	if s.plan.Operation == plan.CoGroup {
 		held = append(held[:len(held):len(held)], pair[table.Right]...)
 	}
+	s.run.Trim()
 	fits := s.fits(held.rows(), held.heldBytes())
 	switch {
 	case !fits && separable:
-		return s.partitionAgain(pair, int(min(4*held.heldBytes()/s.run.Memory+3, maxFanOut)), depth+1)
+		return s.partitionAgain(pair, int(min(8*held.heldBytes()/s.run.Memory+3, maxFanOut)), depth+1)
 	case s.plan.Operation == plan.CoGroup && !s.hasRoom(held.rows(), held.heldBytes()):
 		return fault.Request("one group has about %s, which make one row of the result and do not fit in %d MB: raise --memory, or leave that key out",
 			report.Rows(int64(held.rows())), s.run.Memory/1e6)

@@ -38,14 +38,15 @@ func Extend[T Plain](a *Arena, values []T, n int) []T {
 func (a *Arena) take(size int) []byte {
 	padded := (size+63)&^63 + Slack
 	if padded > len(a.free) {
-		a.addBlock(max(padded, a.capacity(), FirstArenaBlock))
+		a.addBlock(max(padded, a.Capacity(), FirstArenaBlock))
 	}
 	taken := a.free[:size:padded]
 	a.free = a.free[padded:]
 	return taken
 }
 
-func (a *Arena) capacity() (size int) {
+// Capacity returns the bytes that a holds.
+func (a *Arena) Capacity() (size int) {
 	for _, b := range a.blocks {
 		size += len(b.data)
 	}
@@ -62,16 +63,21 @@ func (a *Arena) addBlock(size int) {
 // Reset invalidates everything allocated from a.
 func (a *Arena) Reset() {
 	if len(a.blocks) > 1 {
-		size := a.capacity()
-		for _, b := range a.blocks {
-			a.pool.free(b)
-		}
-		a.blocks = a.blocks[:0]
+		size := a.Capacity()
+		a.Drop()
 		a.addBlock(size)
 	}
 	if len(a.blocks) == 1 {
 		a.free = a.blocks[0].data
 	}
+}
+
+// Drop is Reset that also gives the pages back.
+func (a *Arena) Drop() {
+	for _, b := range a.blocks {
+		a.pool.free(b)
+	}
+	a.blocks, a.free = a.blocks[:0], nil
 }
 
 // Allocate, Reallocate and Free make an arena an Arrow allocator.
