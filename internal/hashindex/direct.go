@@ -43,21 +43,22 @@ func (t *direct) locate(slots []uint32, words []uint64) {
 	}
 }
 
-func (t *direct) insert(s *scratch, first, n int, repeat func(row, earlier uint32)) {
+func (t *direct) insert(s *scratch, first, n int) []uint32 {
 	t.locate(s.slots, t.keys.Columns[0].Words[first:first+n])
+	earlier := s.rows[:n]
 	for i, slot := range s.slots[:n] {
 		if i%kernel.PrefetchBatch == 0 {
 			kernel.PrefetchRows(mem.Bytes(t.entries), 4, s.slots[i:n])
 		}
-		row := uint32(first + i)
-		if t.keys.State != nil && t.keys.State[row] != equality.Present {
+		if earlier[i] = kernel.NoRow; t.keys.State != nil && t.keys.State[first+i] != equality.Present {
 			continue
 		}
 		entry := &t.entries[slot]
-		if atomic.LoadUint32(entry) != 0 || !atomic.CompareAndSwapUint32(entry, 0, row+1) {
-			repeat(row, atomic.LoadUint32(entry)-1)
+		if atomic.LoadUint32(entry) != 0 || !atomic.CompareAndSwapUint32(entry, 0, uint32(first+i)+1) {
+			earlier[i] = atomic.LoadUint32(entry) - 1
 		}
 	}
+	return earlier
 }
 
 func (t *direct) find(_ *scratch, keys key.Keys, first int, rows []uint32) {

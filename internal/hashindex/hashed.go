@@ -22,9 +22,9 @@ type hashed struct {
 	collide bool
 }
 
-func newHashed(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
+func newHashed(run *flow.Run, pool *mem.Pool, keys key.Keys, room int) table {
 	// With a line two fifths full, one in sixty overflows into the next.
-	size := min(keys.Rows*5/2/kernel.BucketSlots+1, math.MaxUint32/kernel.BucketSlots) * kernel.BucketSlots
+	size := min(room*5/2/kernel.BucketSlots+1, math.MaxUint32/kernel.BucketSlots) * kernel.BucketSlots
 	return &hashed{keys, mem.Table[uint64](pool, size), rand.Uint64(), run.Switches.Collide}
 }
 
@@ -48,7 +48,7 @@ func (t *hashed) hash(s *scratch, keys key.Keys, first, n int) []uint64 {
 }
 
 // insert takes a slot with the right tag for a repeat of the key, and then compares all those keys at once.
-func (t *hashed) insert(s *scratch, first, n int, repeat func(row, earlier uint32)) {
+func (t *hashed) insert(s *scratch, first, n int) []uint32 {
 	hashes, homes, earlier := t.hash(s, t.keys, first, n), s.slots[:n], s.rows[:n]
 	// A slot never changes once it is filled, so those that Seek passes over need no second look.
 	kernel.Seek(homes, s.words, t.slots, hashes)
@@ -60,18 +60,14 @@ func (t *hashed) insert(s *scratch, first, n int, repeat func(row, earlier uint3
 		repeats = repeats || earlier[i] != kernel.NoRow
 	}
 	if !repeats {
-		return
+		return earlier
 	}
 	s.wrong = t.keys.Unequal(s.wrong[:0], first, t.keys, earlier, s.words[:n])
 	slices.Sort(s.wrong)
 	for _, i := range slices.Compact(s.wrong) {
 		earlier[i] = t.claim(homes[i], hashes[i], uint32(first)+i, compareKeys)
 	}
-	for i, row := range earlier {
-		if row != kernel.NoRow {
-			repeat(uint32(first+i), row)
-		}
-	}
+	return earlier
 }
 
 type certainty bool

@@ -7,6 +7,7 @@
 package hashindex
 
 import (
+	"errors"
 	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/equality"
@@ -23,12 +24,14 @@ const (
 	// blockRows keeps a block's scratch arrays in the L1 cache.
 	blockRows = 1024
 	taskRows  = 64 * blockRows
+	// fewKeys make a table that stays in the L2 cache.
+	fewKeys = 1 << 15
 )
 
 // A table maps keys to one of the rows that have them.
 type table interface {
-	// insert adds a block of the indexed rows, and tells repeat of each whose key some other row brought first.
-	insert(s *scratch, first, n int, repeat func(row, earlier uint32))
+	// insert adds a block of the indexed rows. For each it returns the row that brought its key first, or NoRow.
+	insert(s *scratch, first, n int) []uint32
 	// find fills rows with a row for each of the keys from first on, or NoRow.
 	find(s *scratch, keys key.Keys, first int, rows []uint32)
 }
@@ -56,78 +59,68 @@ type Index struct {
 // Build indexes flat keys. The index lasts as long as they and pool do.
 func Build(run *flow.Run, pool *mem.Pool, keys key.Keys) (*Index, error) {
 	x := &Index{keys: keys}
-	if keys.Rows == 0 {
+	switch {
+	case keys.Rows == 0, keys.Rows == 1 && len(keys.Columns) == 0:
 		return x, nil
+	case len(keys.Columns) == 0:
+		return x, x.groupAll(run, pool)
 	}
 	// Only the pages of rows that repeat a key are ever touched.
 	earlier := mem.Reserve[uint32](pool, keys.Rows)
-	if len(keys.Columns) == 0 {
-		for row := 1; row < keys.Rows; row++ {
-			earlier[row] = 1
-		}
-		x.group(pool, earlier)
-		return x, nil
-	}
+	room := keys.Rows
 	if x.table = newDirect(run, pool, keys); x.table == nil {
-		x.table = newHashed(run, pool, keys)
+		// Many rows may have few keys, and finding out that they do not costs little.
+		if few := fewKeys + run.Threads*blockRows; room > 8*few {
+			room = few
+		}
+		x.table = newHashed(run, pool, keys, room)
 	}
-	var repeats atomic.Bool
-	err := run.Ranges(keys.Rows, run.BatchRows(taskRows), func(w *flow.Worker, from, to int) error {
-		a := w.Arena()
-		defer w.Release(a)
-		s, repeated := newScratch(a), false
-		repeat := func(row, first uint32) { earlier[row], repeated = first+1, true }
-		for ; from < to; from += blockRows {
-			x.table.insert(s, from, min(blockRows, to-from), repeat)
-		}
-		if repeated {
-			repeats.Store(true)
-		}
-		return nil
-	})
-	if err == nil && repeats.Load() {
-		x.group(pool, earlier)
+	distinct, repeats, err := x.fill(run, earlier, room)
+	if errors.Is(err, errCrowded) {
+		x.table, earlier = newHashed(run, pool, keys, keys.Rows), mem.Reserve[uint32](pool, keys.Rows)
+		distinct, repeats, err = x.fill(run, earlier, keys.Rows)
+	}
+	if err == nil && repeats {
+		err = x.group(run, pool, earlier, distinct)
 	}
 	return x, err
 }
 
-// group sorts the rows into groups, numbered in the order of their first rows.
-// For each row that the table does not hold, earlier has one more than the row that it does.
-func (x *Index) group(pool *mem.Pool, earlier []uint32) {
-	groupOf, groups, members := mem.Table[uint32](pool, len(earlier)), uint32(0), 0
-	for row := range earlier {
-		if !x.isIndexed(row) {
-			continue
+var errCrowded = errors.New("the table has too many keys")
+
+// fill inserts every row, unless that brings more keys than there is room for.
+func (x *Index) fill(run *flow.Run, earlier []uint32, room int) (distinct int, repeats bool, err error) {
+	var keys atomic.Int64
+	var repeated atomic.Bool
+	err = run.Ranges(x.keys.Rows, run.BatchRows(taskRows), func(w *flow.Worker, from, to int) error {
+		a := w.Arena()
+		defer w.Release(a)
+		s := newScratch(a)
+		for ; from < to; from += blockRows {
+			n := min(blockRows, to-from)
+			found := x.table.insert(s, from, n)
+			firsts := kernel.Absent(s.slots, found)
+			if firsts < n {
+				for i, row := range found {
+					earlier[from+i] = row + 1
+				}
+				repeated.Store(true)
+			}
+			if keys.Add(int64(firsts-x.unindexed(from, n))) > int64(room) {
+				return errCrowded
+			}
 		}
-		held := uint32(row)
-		if earlier[row] != 0 {
-			held = earlier[row] - 1
-		}
-		// Until the second loop, groups count from 1.
-		if groupOf[held] == 0 {
-			groups++
-			groupOf[held] = groups
-		}
-		groupOf[row] = groupOf[held]
-		members++
+		return nil
+	})
+	return int(keys.Load()), repeated.Load(), err
+}
+
+// unindexed counts the rows of a block whose keys match nothing.
+func (x *Index) unindexed(first, n int) int {
+	if x.keys.State == nil {
+		return 0
 	}
-	starts := mem.Table[uint32](pool, int(groups)+2)
-	for row, group := range groupOf {
-		starts[group+1]++
-		groupOf[row] = group - 1
-	}
-	starts[1] = 0
-	for group := 2; group < len(starts); group++ {
-		starts[group] += starts[group-1]
-	}
-	x.groupOf, x.starts, x.members = groupOf, starts[:groups+1], earlier[:members]
-	for row, group := range groupOf {
-		if group != NoGroup {
-			x.members[starts[group+1]] = uint32(row)
-			starts[group+1]++
-		}
-	}
-	pool.Count(4 * members)
+	return n - key.Keys{State: x.keys.State[first : first+n]}.Count(equality.Present)
 }
 
 func (x *Index) isIndexed(row int) bool {

@@ -2,8 +2,12 @@ package join
 
 import (
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 )
+
+// cachedCounts is how many counts stay in the L2 cache.
+const cachedCounts = 1 << 16
 
 // A hitCounter counts how often each group of an index is looked up. A count sticks at its largest value.
 type hitCounter struct {
@@ -25,7 +29,10 @@ func (c *hitCounter) of(worker int) []uint32 {
 
 func (c *hitCounter) add(w *flow.Worker, groups []uint32) {
 	hits := c.of(w.ID)
-	for _, group := range groups {
+	for i, group := range groups {
+		if i%kernel.PrefetchBatch == 0 && len(hits) > cachedCounts {
+			kernel.PrefetchRows(mem.Bytes(hits[1:]), 4, groups[i:])
+		}
 		count := &hits[group+1]
 		*count = max(*count, *count+1)
 	}

@@ -1,6 +1,9 @@
 package join
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
@@ -81,18 +84,26 @@ func (t *tally) markGroups() {
 
 // duplicates returns the repeated keys that make the most pairs, at most n of them.
 func (t *tally) duplicates(a *mem.Arena, n int, keep func(left, right int64) bool) []report.Duplicate {
-	var worst []report.Duplicate
-	var rows []uint32
+	type candidate struct {
+		report.Duplicate
+		row uint32
+	}
+	// Groups are numbered in no fixed order, so a tie goes to the earlier row.
+	worse := func(a, b candidate) int { return cmp.Or(cmp.Compare(b.Pairs(), a.Pairs()), cmp.Compare(a.row, b.row)) }
+	var top []candidate
 	for group, hits := range t.hits {
-		d := report.Duplicate{Left: int64(hits), Right: int64(t.index.Size(uint32(group)))}
-		if d.Pairs() < 2 || len(worst) == n && d.Pairs() <= worst[n-1].Pairs() || !keep(d.Left, d.Right) {
+		c := candidate{Duplicate: report.Duplicate{Left: int64(hits), Right: int64(t.index.Size(uint32(group)))}}
+		if c.Pairs() < 2 || len(top) == n && c.Pairs() < top[n-1].Pairs() || !keep(c.Left, c.Right) {
 			continue
 		}
-		at := len(worst)
-		for at > 0 && worst[at-1].Pairs() < d.Pairs() {
-			at--
+		c.row = t.index.First(uint32(group))
+		if at, _ := slices.BinarySearchFunc(top, c, worse); at < n {
+			top = slices.Insert(top[:min(len(top), n-1)], at, c)
 		}
-		worst, rows = insertAtMost(worst, at, d, n), insertAtMost(rows, at, t.index.First(uint32(group)), n)
+	}
+	worst, rows := make([]report.Duplicate, len(top)), make([]uint32, len(top))
+	for i, c := range top {
+		worst[i], rows[i] = c.Duplicate, c.row
 	}
 	for i, label := range t.right.labels(a, rows) {
 		worst[i].Key = label
@@ -113,13 +124,4 @@ func (t *tally) repeatedMarkers(a *mem.Arena) (found []report.Duplicate) {
 		}
 	}
 	return found
-}
-
-func insertAtMost[T report.Duplicate | uint32](list []T, at int, item T, n int) []T {
-	if len(list) < n {
-		list = append(list, item)
-	}
-	copy(list[at+1:], list[at:])
-	list[at] = item
-	return list
 }

@@ -200,7 +200,7 @@ func (k Keys) Widened(a *mem.Arena) Keys {
 	return k
 }
 
-// Count returns how many keys are in a state other than equality.Present.
+// Count returns how many keys are in a state. It counts none if State is nil.
 func (k Keys) Count(state equality.State) int {
 	return bytes.Count(mem.Bytes(k.State), []byte{byte(state)})
 }

@@ -28,12 +28,6 @@ func Defer(a *mem.Arena, inputs []Vector, compute Compute) *Deferred {
 	return &Deferred{rows: inputs[0].Len(), arena: a, inputs: inputs, compute: compute}
 }
 
-// Stored returns a column that origin will decode in a.
-func Stored(a *mem.Arena, rows int, origin Origin) *Deferred {
-	decode := func(a *mem.Arena, _ []Vector) (Vector, error) { return origin.Decode(a) }
-	return &Deferred{Origin: origin, rows: rows, arena: a, compute: decode}
-}
-
 // Len returns the number of rows.
 func (d *Deferred) Len() int { return d.rows }
 
