@@ -52,7 +52,15 @@ func (b *box) covers(other *box) bool {
 
 // overlaps is for boxes of the plane.
 func (b *box) overlaps(c *box) bool {
-	return b[0] <= c[3] && c[0] <= b[3] && b[1] <= c[4] && c[1] <= b[4]
+	return bit(b[0] <= c[3])&bit(c[0] <= b[3])&bit(b[1] <= c[4])&bit(c[1] <= b[4]) != 0
+}
+
+// bit compiles to an instruction with no branch.
+func bit(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // gap returns the square of the distance between two boxes.

@@ -106,8 +106,8 @@ func (o *outline) edgeBox(i int) box {
 // locate places a point against the polygons of a flat outline.
 func (o *outline) locate(p point) location {
 	r, polygon := ray{from: p}, uint32(0)
-	q := query{box: boxOf(p.vec(), vec{p.x, max(p.y, o.bounds[axes+1]), 0})}
-	o.search(&q, 0, len(o.edges), func(from, to int) {
+	path := boxOf(p.vec(), vec{p.x, max(p.y, o.bounds[axes+1]), 0})
+	o.overlapping(&path, 0, len(o.edges), func(from, to int) bool {
 		for _, e := range o.edges[from:to] {
 			if e.polygon != polygon {
 				r.endPolygon()
@@ -116,6 +116,7 @@ func (o *outline) locate(p point) location {
 				r.cross(o.corners[e.end-1].point(), o.corners[e.end].point())
 			}
 		}
+		return true
 	})
 	r.endPolygon()
 	return r.found
@@ -126,22 +127,23 @@ func (o *outline) meets(other *outline) bool {
 	if len(o.edges) > len(other.edges) {
 		o, other = other, o
 	}
-	var q query
-	for i := 0; i < len(o.edges) && q.reach == 0; i++ {
-		if q.box = o.edgeBox(i); !q.overlaps(&other.bounds) {
-			continue
-		}
+	for i := range o.edges {
 		a, b := o.ends(i)
-		other.search(&q, 0, len(other.edges), func(from, to int) {
+		own := boxOf(a, b)
+		misses := func(from, to int) bool {
 			for j := from; j < to; j++ {
 				c, d := other.ends(j)
-				if bounds := boxOf(c, d); q.overlaps(&bounds) && segmentsMeet(a.point(), b.point(), c.point(), d.point()) {
-					q.reach = -1
+				if bounds := boxOf(c, d); own.overlaps(&bounds) && segmentsMeet(a.point(), b.point(), c.point(), d.point()) {
+					return false
 				}
 			}
-		})
+			return true
+		}
+		if own.overlaps(&other.bounds) && !other.overlapping(&own, 0, len(other.edges), misses) {
+			return true
+		}
 	}
-	return q.reach < 0
+	return false
 }
 
 // holdsPartOf reports that some part of another figure starts in f's area.

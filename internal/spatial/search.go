@@ -34,12 +34,27 @@ func (s *Searcher) reachTo(length float64) {
 // Near appends, in no order, the rows of a group whose boxes are within a distance of g's.
 func (s *Searcher) Near(out []uint32, group uint32, g Geometry, distance float64) []uint32 {
 	from, to := s.start(group, g, distance)
+	if s.metric == Plane && distance <= 0 {
+		return s.overlaps(out, from, to)
+	}
 	s.search(&s.query, from, to, func(from, to int) {
 		for i := from; i < to; i++ {
 			if s.query.gap(s.items.at(i)) <= s.query.reach {
 				out = append(out, s.groups.Rows[i])
 			}
 		}
+	})
+	return out
+}
+
+func (s *Searcher) overlaps(out []uint32, from, to int) []uint32 {
+	s.overlapping(&s.query.box, from, to, func(from, to int) bool {
+		for i := from; i < to; i++ {
+			if s.query.overlaps(s.items.at(i)) {
+				out = append(out, s.groups.Rows[i])
+			}
+		}
+		return true
 	})
 	return out
 }

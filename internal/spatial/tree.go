@@ -35,13 +35,13 @@ func (t tree) fill(from, to int, item func(i int) box) box {
 	return all
 }
 
-// A query asks for the leaves whose gap from a box is at most reach. A negative reach ends a search.
+// A query asks for the leaves whose gap from a box is at most reach.
 type query struct {
 	box
 	reach float64
 }
 
-// search visits leaves, the nearer half first and otherwise in order. Visit may lower the reach.
+// search visits leaves, the nearer half first. Visit may lower the reach.
 func (t tree) search(q *query, from, to int, visit func(from, to int)) {
 	for {
 		middle, isLeaf := cut(from, to)
@@ -66,6 +66,27 @@ func (t tree) search(q *query, from, to int, visit func(from, to int)) {
 		}
 		if t.search(q, nearFrom, nearTo, visit); farGap > q.reach {
 			return
+		}
+	}
+}
+
+// overlapping visits in order the leaves whose boxes overlap one of the plane, while visit says to go on.
+func (t tree) overlapping(b *box, from, to int, visit func(from, to int) (goOn bool)) (goOn bool) {
+	for {
+		middle, isLeaf := cut(from, to)
+		if isLeaf {
+			return visit(from, to)
+		}
+		low, high := t.node(middle)
+		switch inLow, inHigh := b.overlaps(low), b.overlaps(high); {
+		case !inLow && !inHigh:
+			return true
+		case !inHigh:
+			to = middle
+		case inLow && !t.overlapping(b, from, middle, visit):
+			return false
+		default:
+			from = middle
 		}
 	}
 }
