@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/internal/eval"
 	"github.com/tenon/tenon/internal/hashindex"
+	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/spatial"
@@ -16,12 +17,14 @@ import (
 type nearby struct {
 	*proximity
 	// limits are on the same geometries.
-	limits []*proximity
-	ranks  bool
+	limits      []*proximity
+	ranks, ties bool
+	// work is the effort of a left row.
+	work int
 }
 
 func planNearby(p *planner, clauses []*clause) access {
-	var x nearby
+	x := nearby{work: spatialEffort(p.compiler.Tables)}
 	for _, c := range clauses {
 		if limit := proximityOf(c.node); limit != nil {
 			x.limits = append(x.limits, limit)
@@ -39,13 +42,23 @@ func planNearby(p *planner, clauses []*clause) access {
 	case x.proximity == nil:
 		return nil
 	default:
-		x.ranks = true
+		x.ranks, x.ties = true, p.rank.Ties
 		x.store(&p.terms)
 	}
 	for _, limit := range x.limits {
 		limit.store(&p.terms)
 	}
 	return x
+}
+
+// spatialEffort is that of a walk down a tree and a few exact tests, or
+// more where the left table is the smaller, whose shapes may each cover many right rows.
+func spatialEffort(tables [2]table.Description) int {
+	const walk, mostWalks = 64, 64
+	if left := tables[table.Left].Bytes; left > 0 {
+		return walk * int(min(max(1, tables[table.Right].Bytes/left), mostWalks))
+	}
+	return walk
 }
 
 func (x nearby) String() string {
@@ -59,6 +72,7 @@ type nearbyFinder struct {
 	nearby
 	index *spatial.Index
 	rows  int
+	pick  match.Pick
 }
 
 func (x nearby) build(r rightRows) (finder, error) {
@@ -74,8 +88,12 @@ func (x nearby) build(r rightRows) (finder, error) {
 	if x.sums[table.Right] != nil {
 		request.Radius = func(row int) float64 { return x.radius(table.Right, r.terms, row) }
 	}
+	// Few shapes meet any one, but a great many may be within a distance of it.
+	if x.isOfDistance() {
+		request.Pick = r.pick
+	}
 	index, err := spatial.NewIndex(r.run, r.pool, request)
-	return &nearbyFinder{x, index, r.count}, err
+	return &nearbyFinder{x, index, r.count, request.Pick}, err
 }
 
 func (f *nearbyFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {
@@ -86,11 +104,10 @@ func (f *nearbyFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) 
 			dropMissing(groups, &terms[part.node.Index])
 		}
 	}
-	return &nearbyProbe{f, spatial.Searcher{Index: f.index}, sift.Sorter{Arena: a, Rows: f.rows}, terms, left.Geometries(), groups}, true, nil
+	return &nearbyProbe{f, spatial.Searcher{Index: f.index, Ties: f.ties}, sift.Sorter{Arena: a, Rows: f.rows}, terms, left.Geometries(), groups}, true, nil
 }
 
-// effort is that of a walk down a tree, and of a few exact tests.
-func (*nearbyFinder) effort() int { return 64 }
+func (f *nearbyFinder) effort() int { return f.work }
 
 type nearbyProbe struct {
 	*nearbyFinder
@@ -110,9 +127,12 @@ func (p *nearbyProbe) Append(out []uint32, row, n int) (_ []uint32, complete boo
 	for _, limit := range p.limits {
 		distance = min(distance, limit.radius(table.Left, p.terms, row))
 	}
-	if p.ranks {
+	switch {
+	case p.ranks:
 		out, complete = p.searcher.Nearest(out, group, g, distance, n)
-	} else {
+	case p.pick != match.All:
+		out, complete = p.searcher.First(out, group, g, distance, n)
+	default:
 		out, complete = p.searcher.Near(out, group, g, distance), true
 	}
 	p.sorter.Sort(out[first:])

@@ -44,6 +44,8 @@ func (b *box) grow(by float64) {
 	}
 }
 
+func (b *box) isPoint() bool { return b[0] == b[3] && b[1] == b[4] && b[2] == b[5] }
+
 func (b *box) covers(other *box) bool {
 	both := *b
 	both.include(other)

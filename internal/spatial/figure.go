@@ -83,7 +83,7 @@ func (o *outline) trace(xy []float64, polygon uint32) {
 }
 
 func (o *outline) index() {
-	size := treeSize(len(o.edges))
+	size := slots(len(o.edges)) * boxSize
 	o.halves = slices.Grow(o.halves[:0], size)[:size]
 	o.bounds = o.fill(0, len(o.edges), o.edgeBox)
 }

@@ -1,9 +1,12 @@
 package spatial
 
 import (
+	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -19,6 +22,9 @@ type Index struct {
 	groups runs.Groups
 	items  boxes
 	tree
+	// ranks has the least of each half, if there is a pick, and flip makes ranks of rows.
+	ranks []uint32
+	flip  uint32
 }
 
 // A Request asks for an Index.
@@ -29,6 +35,8 @@ type Request struct {
 	Groups runs.Groups
 	// Radius, if set, gives each row a distance of its own at which it is found, on top of a search's. Nearest cannot be used with it.
 	Radius func(row int) float64
+	// Pick is the preference that First has.
+	Pick match.Pick
 }
 
 type stretch struct{ from, to int }
@@ -37,8 +45,12 @@ type stretch struct{ from, to int }
 func NewIndex(run *flow.Run, pool *mem.Pool, r Request) (*Index, error) {
 	n, starts := len(r.Groups.Rows), r.Groups.Starts
 	x := &Index{metric: r.Metric, column: r.Column, groups: runs.Groups{Starts: starts, Rows: mem.Table[uint32](pool, n)}}
-	x.items, x.halves = mem.Table[float64](pool, n*boxSize), mem.Table[float64](pool, treeSize(n))
+	x.items, x.halves = mem.Table[float64](pool, n*boxSize), mem.Table[float64](pool, slots(n)*boxSize)
 	copy(x.groups.Rows, r.Groups.Rows)
+	if r.Pick != match.All {
+		x.ranks, x.flip = mem.Table[uint32](pool, slots(n)), math.MaxUint32*uint32(bit(r.Pick == match.Last))
+	}
+	r.Column.isIndexed.Store(true)
 	if err := run.Ranges(n, taskItems, func(w *flow.Worker, from, to int) error { return x.measure(w, from, to, r.Radius) }); err != nil {
 		return nil, err
 	}
@@ -51,7 +63,25 @@ func NewIndex(run *flow.Run, pool *mem.Pool, r Request) (*Index, error) {
 	if err := x.arrangeAll(run, trees); err != nil {
 		return nil, err
 	}
-	return x, eachStretch(run, trees, func(s stretch) { x.fill(s.from, s.to, func(i int) box { return *x.items.at(i) }) })
+	return x, eachStretch(run, trees, x.finish)
+}
+
+func (x *Index) finish(s stretch) {
+	x.fill(s.from, s.to, func(i int) box { return *x.items.at(i) })
+	if x.sortPiles(s.from, s.to); x.ranks != nil {
+		x.fillRanks(s.from, s.to)
+	}
+}
+
+// sortPiles puts the rows of each pile in order, so that its first are those that win a tie.
+func (x *Index) sortPiles(from, to int) {
+	switch middle, _ := cut(from, to); {
+	case x.isPile(from, to):
+		slices.Sort(x.groups.Rows[from:to])
+	case to-from > pileItems:
+		x.sortPiles(from, middle)
+		x.sortPiles(middle, to)
+	}
 }
 
 func (x *Index) measure(w *flow.Worker, from, to int, radius func(row int) float64) error {

@@ -235,11 +235,12 @@ func TestSphereAgreesWithNestedLoop(t *testing.T) {
 	}
 }
 
-// This has rows enough for an index to be built in parts.
+// This has rows enough for an index to be built in parts, and piles of them at single points.
 func TestLargeIndex(t *testing.T) {
 	x, d := &trial{T: t, unit: 1}, drawer{rand.New(rand.NewPCG(1, 2)), 150}
 	for side, rows := range []int{12, 15_000} {
-		for range rows {
+		for row := range rows {
+			d.size = []int{150, 1}[row%2]
 			x.shapes[side] = append(x.shapes[side], d.shape(1))
 		}
 		x.tables[side] = tableOf("lr"[side:side+1], "", x.shapes[side])
@@ -253,5 +254,8 @@ func TestLargeIndex(t *testing.T) {
 		}
 	}
 	x.checkCondition(distance+" <= 5", func(l, r int) bool { return x.distances[l][r] <= 5 })
-	x.check("nearest", func(_, _ int) bool { return true }, nearest(5, true), tenon.ParseNearest(distance), tenon.KeepNearest(5), tenon.KeepTies())
+	x.check("nearest with a filter", func(_, r int) bool { return r%50 == 1 }, nearest(3, false),
+		tenon.ParseNearest(distance), tenon.KeepNearest(3), tenon.ParseWhere("(r.r + 0 * l.l) % 50 = 1"))
+	x.checkCondition(distance+" <= 30 and (r.r + l.l) % 40 = 0", func(l, r int) bool { return x.distances[l][r] <= 30 && (l+r)%40 == 0 })
+	x.check("nearest with ties", func(_, _ int) bool { return true }, nearest(5, true), tenon.ParseNearest(distance), tenon.KeepNearest(5), tenon.KeepTies())
 }

@@ -9,9 +9,13 @@ import (
 // A Searcher has the memory that one goroutine needs to search an index.
 type Searcher struct {
 	*Index
+	// Ties says that Nearest must find every row that ties, and not just the first.
+	Ties bool
+
 	tester Tester
 	query  query
 	found  []neighbour
+	firsts []uint32
 }
 
 // A neighbour is a row and the square of the straight distance to it.
@@ -59,12 +63,14 @@ func (s *Searcher) overlaps(out []uint32, from, to int) []uint32 {
 	return out
 }
 
-// Nearest appends, in no order, the n rows of a group that are nearest to g and any that
-// may tie with them, of those that may be within a distance. Complete says that there are no others.
+// Nearest appends, in no order, the n rows of a group that are nearest to g and those that
+// rounding may put among them, of those that may be within a distance. Complete says that there are no others.
 func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance float64, n int) (_ []uint32, complete bool) {
 	from, to := s.start(group, g, distance)
 	fromPoint, room := isPoint(g.wkb()), n
-	s.found, complete = s.found[:0], true
+	if s.found, complete = s.found[:0], true; !s.Ties {
+		s.query.few = n
+	}
 	s.search(&s.query, from, to, func(from, to int) {
 		for i := from; i < to; i++ {
 			item := s.items.at(i)
@@ -73,7 +79,7 @@ func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance floa
 				continue
 			}
 			row := s.groups.Rows[i]
-			if !fromPoint || [axes]float64(item[:]) != [axes]float64(item[axes:]) {
+			if !fromPoint || !item.isPoint() {
 				length := s.metric.straight(s.tester.Distance(s.metric, g, Geometry{s.column, row}))
 				if gap = length * length; gap > s.query.reach {
 					continue

@@ -31,10 +31,16 @@ const (
 // largeWKB is the size, about 128 points, from which a shape's figure is worth keeping.
 const largeWKB = 2048
 
+// spareWKB is how much of an indexed column's smaller shapes have their figures kept too. Those take up to ten times as much.
+const spareWKB = 1 << 20
+
 // A Column holds plain WKB. It is safe for concurrent use.
 type Column struct {
 	cells vector.Text
-	// figures has, for each metric, those of the large shapes that have been asked for.
+	// spent counts the WKB of the small shapes whose figures are kept.
+	spent     atomic.Int64
+	isIndexed atomic.Bool
+	// figures has, for each metric, those that are kept.
 	figures [Sphere + 1]struct {
 		once sync.Once
 		rows []atomic.Pointer[figure]
@@ -65,24 +71,35 @@ type Tester struct {
 
 // figure returns that of an operand, 0 or 1. It lasts until the next call for that operand.
 func (t *Tester) figure(operand int, g Geometry, m Metric) *figure {
-	wkb := g.wkb()
-	if len(wkb) < largeWKB {
-		recent := &t.recent[operand]
-		if recent.of != g || recent.metric != m {
-			recent.of, recent.metric = g, m
-			recent.figure.trace(t.decode(wkb), m)
-		}
+	recent, wkb := &t.recent[operand], g.wkb()
+	if recent.of == g && recent.metric == m {
 		return &recent.figure
 	}
-	kept := &g.Column.figures[m]
+	if len(wkb) >= largeWKB || !isPoint(wkb) && g.Column.isIndexed.Load() {
+		if f := t.keptFigure(g, m); f != nil {
+			return f
+		}
+	}
+	recent.of, recent.metric = g, m
+	recent.figure.trace(t.decode(wkb), m)
+	return &recent.figure
+}
+
+// keptFigure returns nil for a small shape that there is no room for.
+func (t *Tester) keptFigure(g Geometry, m Metric) *figure {
+	kept, wkb := &g.Column.figures[m], g.wkb()
 	kept.once.Do(func() { kept.rows = make([]atomic.Pointer[figure], g.Column.cells.Len()) })
 	f := kept.rows[g.Row].Load()
-	if f == nil {
+	if f == nil && (len(wkb) >= largeWKB || g.Column.takeSpare(len(wkb))) {
 		f = &figure{}
 		f.trace(t.decode(wkb), m)
 		kept.rows[g.Row].Store(f)
 	}
 	return f
+}
+
+func (c *Column) takeSpare(bytes int) bool {
+	return c.spent.Load() < spareWKB && c.spent.Add(int64(bytes)) <= spareWKB
 }
 
 func (t *Tester) decode(wkb []byte) *geo.Shape {

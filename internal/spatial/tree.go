@@ -3,18 +3,34 @@ package spatial
 // leafItems is the least number of items in a leaf, and half of what makes a node.
 const leafItems = 4
 
+// pileItems is the least number of items in a pile.
+const pileItems = 8 * leafItems
+
 // A tree halves a stretch of items again and again, and keeps the boxes of both
 // halves of each node. Those are found from where the node is cut, which no
 // other node shares, so there are no pointers and many stretches can use one tree.
 type tree struct{ halves boxes }
 
-func treeSize(items int) int { return (items/leafItems + 1) * 2 * boxSize }
+// slot numbers the low half of the node that is cut at middle. Its high half is the next.
+func slot(middle int) int { return middle / leafItems * 2 }
+
+// slots counts the halves that a tree may have.
+func slots(items int) int { return slot(items) + 2 }
 
 // cut returns where a stretch is halved, unless it is a leaf.
 func cut(from, to int) (middle int, isLeaf bool) { return (from + to) / 2, to-from < 2*leafItems }
 
 func (t tree) node(middle int) (low, high *box) {
-	return t.halves.at(middle / leafItems * 2), t.halves.at(middle/leafItems*2 + 1)
+	return t.halves.at(slot(middle)), t.halves.at(slot(middle) + 1)
+}
+
+// isPile reports that a stretch is many items at one point, such as addresses that were all placed at their town's centre.
+func (t tree) isPile(from, to int) bool { return to-from >= pileItems && t.isOnePoint(from, to) }
+
+func (t tree) isOnePoint(from, to int) bool {
+	middle, _ := cut(from, to)
+	low, high := t.node(middle)
+	return low.isPoint() && *low == *high
 }
 
 // fill makes the nodes of a stretch that is not empty, and returns its box.
@@ -39,6 +55,8 @@ func (t tree) fill(from, to int, item func(i int) box) box {
 type query struct {
 	box
 	reach float64
+	// few, if set, is how many of the first items of a pile are wanted.
+	few int
 }
 
 // search visits leaves, the nearer half first. Visit may lower the reach.
@@ -50,6 +68,10 @@ func (t tree) search(q *query, from, to int, visit func(from, to int)) {
 			return
 		}
 		low, high := t.node(middle)
+		if q.few > 0 && t.isPile(from, to) {
+			visit(from, from+min(q.few, to-from))
+			return
+		}
 		nearGap, farGap := q.gap(low), q.gap(high)
 		nearFrom, nearTo := from, middle
 		if farGap < nearGap {
