@@ -24,10 +24,10 @@ func (p *piece) chooseShared() {
 		if err != nil {
 			continue // it is reported if the leaf is read
 		}
-		if bytes := c.keptBytes(); bytes <= room {
-			room -= bytes
+		if c.kept <= room {
+			room -= c.kept
 		} else {
-			c.unshared = bytes <= largestUnshared
+			c.unshared = c.kept <= largestUnshared
 		}
 	}
 }
@@ -57,7 +57,11 @@ func (p *piece) readUnshared(part collector, c *splitChunk, pages []*splitPage) 
 			}
 			dictionary = &decoded.Values
 		}
-		entries, err := c.Decode(p.pageArena, p.pageArena, &page.Page, dictionary)
+		end := p.to()
+		if wanted := part.among(p.firstIn(page), p.countIn(page)); len(wanted) > 0 {
+			end = p.from + int64(wanted[len(wanted)-1]) + 1
+		}
+		entries, err := c.DecodeFirst(p.pageArena, &page.Page, dictionary, int(end-page.first))
 		if err != nil {
 			return err
 		}

@@ -32,6 +32,7 @@ type splitChunk struct {
 	err        error
 	pages      []*splitPage
 	dictionary *splitPage
+	kept       int64 // the memory that sharing its pages takes
 	unshared   bool
 }
 
@@ -117,6 +118,7 @@ func (p *piece) listPages(c *splitChunk) error {
 	if row != p.split.rows || c.pages[0].low < 0 {
 		return meta.Corrupt("the pages hold %d rows where the footer states %d", row, p.split.rows)
 	}
+	c.kept = c.keptBytes()
 	return nil
 }
 
@@ -147,7 +149,8 @@ func (p *piece) readPart(a *mem.Arena, leaf int, wanted []uint32) (column.Column
 	if wanted != nil {
 		pages = slices.DeleteFunc(slices.Clone(pages), func(page *splitPage) bool { return !part.needs(p.firstIn(page), p.countIn(page)) })
 	}
-	if p.split.chosen.Do(p.chooseShared); c.unshared {
+	// A few rows are picked faster from memory that is in the cache than from pages kept for other pieces.
+	if p.split.chosen.Do(p.chooseShared); c.unshared || wanted != nil && c.kept <= largestUnshared {
 		err := p.readUnshared(part, c, pages)
 		return part.Column, err
 	}

@@ -28,7 +28,8 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 
 // decompress returns the size bytes that data holds, in a. They end on a word
 // boundary, so that the fixed-width values at the end of a page are aligned.
-func decompress(a *mem.Arena, codec format.CompressionCodec, data []byte, size int) ([]byte, error) {
+// It leaves off the last unneeded bytes, a multiple of eight.
+func decompress(a *mem.Arena, codec format.CompressionCodec, data []byte, size, unneeded int) ([]byte, error) {
 	padding := -size & 7
 	out := mem.Make[byte](a, padding+size)[padding:]
 	if size == 0 {
@@ -40,7 +41,7 @@ func decompress(a *mem.Arena, codec format.CompressionCodec, data []byte, size i
 	case format.Uncompressed:
 		n = copy(out, data)
 	case format.Snappy:
-		n, err = size, snappy.Decode(out, data)
+		n, err = size, snappy.Decode(out, data, size-unneeded)
 	case format.Zstd:
 		n, err = unzstd(out, data)
 	case format.Gzip:
@@ -61,7 +62,7 @@ func decompress(a *mem.Arena, codec format.CompressionCodec, data []byte, size i
 	if err != nil {
 		return nil, meta.Corrupt("a %s page: %w", codec, err)
 	}
-	return out, nil
+	return out[:size-unneeded], nil
 }
 
 func unzstd(out, data []byte) (int, error) {

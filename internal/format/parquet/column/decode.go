@@ -35,6 +35,21 @@ func (c *Chunk) Decode(a, scratch *mem.Arena, page *Page, dictionary *Values) (C
 	return column, err
 }
 
+// DecodeFirst is Decode for at least the entries of the page's first rows. It
+// guesses how far into the page they reach, and decodes it all if that falls short.
+func (c *Chunk) DecodeFirst(a *mem.Arena, page *Page, dictionary *Values, rows int) (Column, error) {
+	inOrder := page.encoding() == format.Plain || page.IsIndexed()
+	if rows < page.Entries() && inOrder && page.Type == format.DataPage && page.Data.DefEncoding == format.RLE && c.Type.MaxRep == 0 {
+		start, bytes := *page, int64(page.Bytes)
+		start.Data.Entries = int32(rows)
+		start.unneeded = int(max(0, bytes-bytes*int64(rows)/int64(page.Entries())-bytes/32-64)) &^ 7
+		if column, err := c.Decode(a, a, &start, dictionary); err == nil {
+			return column, nil
+		}
+	}
+	return c.Decode(a, a, page, dictionary)
+}
+
 // Levels is Decode without the values.
 func (c *Chunk) Levels(a *mem.Arena, page *Page) (Column, error) {
 	column, _, err := c.open(a, a, page)
@@ -49,7 +64,7 @@ func (c *Chunk) open(a, scratch *mem.Arena, page *Page) (column Column, data []b
 	column.Entries = page.Entries()
 	if page.Type == format.DataPageV2 {
 		data, err = c.openV2(a, page, data, &column)
-	} else if data, err = decompress(a, c.Meta.Codec, data, int(page.Bytes)); err == nil && page.Type == format.DataPage {
+	} else if data, err = decompress(a, c.Meta.Codec, data, int(page.Bytes), page.unneeded); err == nil && page.Type == format.DataPage {
 		data, err = c.Type.takeLevels(a, page.Data, data, &column)
 	}
 	return column, data, err
@@ -108,7 +123,7 @@ func (c *Chunk) openV2(a *mem.Arena, page *Page, data []byte, column *Column) (v
 	if header.IsCompressed.Valid && !header.IsCompressed.V {
 		codec = format.Uncompressed
 	}
-	return decompress(a, codec, data[levels:], int(page.Bytes)-int(levels))
+	return decompress(a, codec, data[levels:], int(page.Bytes)-int(levels), 0)
 }
 
 func decodeIndexes(a *mem.Arena, data []byte, n int, dictionary *Values) (Values, error) {
@@ -192,8 +207,8 @@ func (t Type) decodeFixed(a *mem.Arena, encoding format.Encoding, data []byte, n
 	if n > len(data)/width {
 		return v, errShortPage
 	}
-	if encoding == format.Plain && len(data) == n*width {
-		return t.Fixed(a, data), nil
+	if encoding == format.Plain && len(data)%width == 0 {
+		return t.Fixed(a, data[:n*width]), nil
 	}
 	aligned := mem.Make[byte](a, n*width)
 	if encoding == format.Plain {

@@ -28,6 +28,8 @@ type Chunk struct {
 type Page struct {
 	meta.PageHeader
 	Offset int
+	// unneeded is how many bytes at the end of a first-version page need not be decompressed.
+	unneeded int
 }
 
 // Entries returns the number of entries, or of a dictionary's values.

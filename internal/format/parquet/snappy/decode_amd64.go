@@ -50,25 +50,30 @@ var hasDense = level >= kernel.AVX512 && cpu.X86.HasAVX512VBMI
 // denseRetry is how many bytes are left to decodeShort where decodeDense does not get far.
 const denseRetry = 320
 
-// Decode fills out from a block, which must hold exactly that much.
-func Decode(out, block []byte) error {
+// Decode fills out, or at least its first enough bytes, from a block that must hold exactly as much as out.
+func Decode(out, block []byte, enough int) error {
 	size, s := binary.Uvarint(block)
 	if s <= 0 || size != uint64(len(out)) {
 		return errCorrupt
 	}
-	d, retry := 0, 0
+	// The loops stop short of the end of what they are given, by this much at most.
+	const margin = 1100
+	d, retry, start := 0, 0, out[:min(len(out), enough+margin)]
 	for s < len(block) {
+		if d >= enough && enough < len(out) {
+			return nil
+		}
 		stretch := block
 		if hasDense {
 			if s >= retry {
 				from := s
-				if d, s = decodeDense(out, block, d, s); s-from < denseRetry/4 {
+				if d, s = decodeDense(start, block, d, s); s-from < denseRetry/4 {
 					retry = s + denseRetry/2
 				}
 			}
 			stretch = block[:min(len(block), s+denseRetry)]
 		}
-		d, s = decodeShort(out, stretch, d, s, &tags)
+		d, s = decodeShort(start, stretch, d, s, &tags)
 		length, offset, used := element(block[s:])
 		if s += used; used == 0 || length > len(out)-d || offset > d || offset == 0 && length > len(block)-s {
 			return errCorrupt

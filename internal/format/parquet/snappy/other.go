@@ -6,8 +6,8 @@ import "github.com/klauspost/compress/s2"
 
 func (*cellEncoder) shortCells() {}
 
-// Decode fills out from a block, which must hold exactly that much.
-func Decode(out, block []byte) error {
+// Decode fills out, and not just the bytes that would be enough, from a block that must hold exactly that much.
+func Decode(out, block []byte, _ int) error {
 	if size, err := s2.DecodedLen(block); err != nil || size != len(out) {
 		return errCorrupt
 	}

@@ -46,9 +46,12 @@ func checkDecode(t *testing.T, block []byte) {
 	}
 	want, wantErr := reference.DecodeStrict(nil, block)
 	room := make([]byte, size+64)
-	err = Decode(room[:size], block)
+	err = Decode(room[:size], block, size)
 	if wantErr == nil && (err != nil || !bytes.Equal(room[:size], want)) {
 		t.Fatalf("got %q, %v, want %q", room[:size], err, want)
+	}
+	if start := make([]byte, size); wantErr == nil && (Decode(start, block, size/3) != nil || !bytes.Equal(start[:size/3], want[:size/3])) {
+		t.Fatalf("got %q, want it to start as %q", start, want)
 	}
 	if _, lenientErr := s2.Decode(nil, block); err == nil && lenientErr != nil {
 		t.Fatalf("a block was read in spite of: %v", lenientErr)
@@ -88,7 +91,7 @@ func BenchmarkDecode(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(page)))
 			for b.Loop() {
-				_ = Decode(page, block)
+				_ = Decode(page, block, len(page))
 			}
 		})
 	}
