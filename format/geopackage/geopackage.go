@@ -45,7 +45,7 @@ func query(db *sqlite3.Conn, sql string, parameters ...string) (rows [][]string,
 	if err != nil {
 		return nil, err
 	}
-	defer statement.Close() //nolint:errcheck // it repeats the error of the last step
+	defer statement.Close()
 	for i, parameter := range parameters {
 		if err := statement.BindText(i+1, parameter); err != nil {
 			return nil, err

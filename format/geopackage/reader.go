@@ -54,7 +54,7 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 	if c.statement, _, err = r.Prepare(sql); err != nil {
 		return input.Describe(r.described.Name, err)
 	}
-	defer c.statement.Close() //nolint:errcheck // it repeats the error of the last step
+	defer c.statement.Close()
 	return run.Each(func() (flow.Task, error) {
 		if c.isDone {
 			return nil, nil

@@ -60,8 +60,8 @@ func write(run *flow.Run, out io.Writer, source table.Source, options format.Wri
 	if err != nil {
 		return fmt.Errorf("cannot make a temporary file (choose a folder with --temp-dir): %w", err)
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // it is gone already, except on Windows
-	defer file.Close()           //nolint:errcheck // it is only read
+	defer os.Remove(file.Name())
+	defer file.Close()
 	if wr.db, err = sqlite3.OpenFlags(file.Name(), sqlite3.OPEN_READWRITE); err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (wr *writer) checkReplacement(run *flow.Run, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close() //nolint:errcheck // it is only read
+	defer file.Close()
 	if head, err := file.Peek(100); err != nil || !strings.HasPrefix(string(head), "SQLite") {
 		return err
 	}
@@ -100,7 +100,7 @@ func (wr *writer) checkReplacement(run *flow.Run, out io.Writer) error {
 	if err != nil {
 		return input.Describe(wr.Path, err)
 	}
-	defer db.Close() //nolint:errcheck // it is only read
+	defer db.Close()
 	layers, err := db.layers("%")
 	if err != nil {
 		return fault.Request("%s: %w; --overwrite replaces it", wr.Path, err)

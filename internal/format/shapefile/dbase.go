@@ -65,7 +65,7 @@ func readDBFHeader(file *io.SectionReader) (h dbfHeader, _ error) {
 	for rest := data[descriptorBytes:h.start]; len(rest) >= descriptorBytes && rest[0] != endOfFields; rest = rest[descriptorBytes:] {
 		name, _, _ := bytes.Cut(rest[:11], []byte{0})
 		f := dbfField{string(bytes.TrimRight(name, " ")), rest[11], offset, int(rest[16]), int(rest[17])}
-		if !strings.Contains("CNFDL", string(rune(f.kind))) {
+		if strings.IndexByte("CNFDL", f.kind) < 0 {
 			return h, fmt.Errorf("the field %q has the type %q, which Shapefiles do not use", f.name, f.kind)
 		}
 		h.fields, offset = append(h.fields, f), offset+f.width
