@@ -26,7 +26,7 @@ func (r *request) withProgress() (options []tenon.RunOption, finish func()) {
 	advance := func(done, total int64) {
 		if bar == nil && time.Since(start) > patience {
 			bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("reading"),
-				progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
+				progressbar.OptionSetPredictTime(false), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
 		}
 		if bar != nil {
 			if total > bar.GetMax64() {

@@ -65,8 +65,9 @@ func (c *account) counting(feed feed) feed {
 	}
 }
 
-func (c *account) count(w *flow.Worker, a *mem.Arena, r *rows) {
-	side := &c.sides[r.which]
+func (c *account) count(w *flow.Worker, a *mem.Arena, r *rows) { c.sides[r.which].add(w, a, r) }
+
+func (side *sideAccount) add(w *flow.Worker, a *mem.Arena, r *rows) {
 	side.rows.Add(int64(r.Rows))
 	side.missing.Add(int64(r.keys.Count(equality.Missing)))
 	row := slices.Index(r.keys.State, equality.Unreadable)
@@ -116,7 +117,7 @@ func (c *account) report() report.Report {
 	}
 	r.Warnings = append(r.Warnings, c.conflicts.warnings(c.plan)...)
 	r.Right.AtLeast = c.stoppedEarly && r.Right.Unmatched > 0 && r.Left.Matched > 0
-	c.findings.conclude(&r)
+	c.conclude(&r)
 	return r
 }
 

@@ -49,10 +49,12 @@ func (p *prober) findConflicts(pool *mem.Pool) error {
 func (l *layout) lookedUp() (slots []int) {
 	for _, r := range l.withLeft {
 		for _, p := range r {
-			if p.from == plan.FromRight {
+			switch p.from {
+			case plan.FromRight:
 				slots = append(slots, p.slot)
-			} else if p.from == plan.FromEither {
+			case plan.FromEither:
 				slots = append(slots, p.choice.values[table.Right])
+			default:
 			}
 		}
 	}

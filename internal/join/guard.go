@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/plan"
 
 	"github.com/tenon/tenon/internal/fault"
@@ -13,7 +12,6 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
-	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -119,42 +117,4 @@ func (g *guard) counting(a *mem.Arena, written int64, r *rows, origins []uint32)
 	}
 	over := origins[max(0, int64(len(origins))-(written-*limit))]
 	return fault.Expectation("expected at most %s, but the result has more: it passes that at %s", report.Rows(*limit), r.name(a, over))
-}
-
-// equalRows counts both sides' rows before they are paired by number for want of a key.
-func (g *guard) equalRows() error {
-	if !g.plan.NeedsEqualRows {
-		return nil
-	}
-	var rows [2]atomic.Int64
-	for _, side := range table.Sides {
-		err := g.inputs[side].Scan(g.run, table.Scan{Again: true, KeepEmptyRows: true}, func(_ *flow.Worker, batch table.Batch) error {
-			rows[side].Add(int64(batch.Rows))
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	if left, right := rows[table.Left].Load(), rows[table.Right].Load(); left != right {
-		return g.plan.NoCondition(fmt.Sprintf("they have %s and %s, so rows cannot pair in order", report.Number(left), report.Rows(right)))
-	}
-	return nil
-}
-
-// readable fails if text keys are read as the other side's type and not one of them reads.
-func (g *guard) readable(side table.Side) error {
-	counts := &g.account.sides[side]
-	if n := counts.unreadable.Load(); n == 0 || n < counts.rows.Load()-counts.missing.Load() {
-		return nil
-	}
-	e := &fault.ColumnError{Kind: fault.ErrWrongColumnType, Table: g.plan.Inputs[side].Name}
-	for _, k := range g.plan.Keys {
-		if own, other := k.Fields[side], k.Fields[side.Other()]; k.Reader(side).ReadsText() {
-			e.Columns = append(e.Columns, own.Name, other.Name)
-			e.Message += fmt.Sprintf("%q in %s is text and %q in %s is %s; ", own.Name, e.Table, other.Name, g.plan.Inputs[side.Other()].Name, value.Describe(other.Type))
-		}
-	}
-	e.Message += fmt.Sprintf("no key of %s reads as the other side's type, such as %s: check the keys, or say how to compare them with --type", e.Table, counts.firstUnreadable.text())
-	return e
 }

@@ -109,28 +109,6 @@ func (in *intake) release() ([]part, error) {
 	return parts.finish(), err
 }
 
-// An ordinal is a row's place in the order of the result: its number, and for a right row a high bit.
-type ordinal int64
-
-const rightOrdinals ordinal = 1 << 62
-
-func ordinalOf(side table.Side, row int) ordinal { return ordinal(side)*rightOrdinals + ordinal(row) }
-func (o ordinal) row() int64                     { return int64(o &^ rightOrdinals) }
-func (o ordinal) side() table.Side               { return table.Side(o / rightOrdinals) }
-
-// numbered gives the rows what a spilled row needs to be put back in order, and named in a message.
-func (r *rows) numbered(a *mem.Arena, first int) *rows {
-	r.ordinals = mem.Make[ordinal](a, r.Rows)
-	for row := range r.ordinals {
-		r.ordinals[row] = ordinalOf(r.which, first+row)
-	}
-	if r.guard.namesRows(r.which) {
-		r.places = mem.Make[packedPlace](a, r.Rows)
-		r.guard.places.packAll(r.places, r.Locate)
-	}
-	return r
-}
-
 // heldScan asks for large batches of a side that is likely to be partitioned.
 func (s *side) heldScan() table.Scan {
 	if s.spill != nil || s.plan.Inputs[s.which].Bytes > s.run.Memory/2 {

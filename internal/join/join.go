@@ -137,6 +137,9 @@ func (e *execution) execute() error {
 	if err := e.guard.equalRows(); err != nil {
 		return err
 	}
+	if err := e.guard.readableAhead(); err != nil {
+		return err
+	}
 	feed, err := e.reducedRight()
 	if err != nil {
 		return err

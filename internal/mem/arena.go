@@ -80,7 +80,7 @@ func (a *Arena) Drop() {
 	a.blocks, a.free = a.blocks[:0], nil
 }
 
-// Allocate, Reallocate and Free make an arena an Arrow allocator.
+// Allocate returns zeroed bytes. With Reallocate and Free, it makes an arena an Arrow allocator.
 func (a *Arena) Allocate(size int) []byte { return Zeroed[byte](a, size) }
 
 // Reallocate returns b resized, with any new bytes zeroed.

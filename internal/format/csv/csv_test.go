@@ -70,7 +70,7 @@ func standard(text []byte, width int, delimiter rune) (rows [][]string, lines []
 	for {
 		row, err := reader.Read()
 		if err != nil {
-			return rows, lines, err == io.EOF //nolint:errorlint // Read returns it bare
+			return rows, lines, err == io.EOF
 		}
 		if len(row) > width || len(row) == 1 && row[0] != "" && strings.Trim(row[0], " \t") == "" {
 			return nil, nil, false

@@ -175,7 +175,8 @@ func (p *pass) handOver(before carry, c chunk) (after carry, end int, err error)
 	}
 	end, after.state = p.cut(c.marked, before.state)
 	if end == 0 {
-		after.row, after.line = append(before.row, c.text...), before.line
+		after.row, after.line = before.row, before.line
+		after.row = append(after.row, c.text...)
 		if len(after.row) > maxRowBytes {
 			return after, 0, p.errorAt(before.line, errRowTooLong)
 		}

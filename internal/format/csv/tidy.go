@@ -27,11 +27,13 @@ func (o *oddities) add(other oddities) {
 func (l *layout) tidy(a *mem.Arena, text []byte, line int64, target byte) (b block, odd oddities, err error) {
 	b = block{width: len(l.names), hasQuotes: true}
 	b.text = mem.Make[byte](a, len(text)+len(text)/8)[:0]
-	b.bounds = append(mem.Make[uint32](a, len(text)/4+1)[:0], ^uint32(0))
+	b.bounds = mem.Make[uint32](a, len(text)/4+1)[:1]
+	b.bounds[0] = ^uint32(0)
 	b.lines = mem.Make[int64](a, len(text)/32)[:0]
 	special := newSpecials(target)
 	var cells []cell
-	for at, next := 0, 0; at < len(text); at, line = next, line+rowLines(cells) {
+	var next int
+	for at := 0; at < len(text); at, line = next, line+rowLines(cells) {
 		if cells, next, err = l.splitRow(cells[:0], text, at); err != nil {
 			return b, odd, l.errorAt(line+lineEnds(text[at:next]), err)
 		}
