@@ -124,3 +124,24 @@ func TestAPanicInEachRecordReachesTheCaller(t *testing.T) {
 	}()
 	_, _ = textTable("a,b\n1,2\n").EachRecord(t.Context(), func(arrow.RecordBatch) error { panic("mine") })
 }
+
+func TestMergedCategoriesStayCategories(t *testing.T) {
+	narrow := arrow.Field{Name: "k", Type: &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}, Nullable: true}
+	var sides [2]*tenon.Table
+	for side := range sides {
+		var rows []string
+		for i := range 100 {
+			rows = append(rows, `{"k":"`+strconv.Itoa(100*side+i)+`"}`)
+		}
+		record := recordOfJSON(t, memory.DefaultAllocator, "["+strings.Join(rows, ",")+"]", narrow)
+		sides[side] = tenon.FromRecords(record.Schema(), record)
+	}
+	records, _, err := sides[0].Join(sides[1], tenon.On("k"), tenon.How(tenon.Full)).Records(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := records[0].Schema().Field(0).Type
+	if distinct := len(slices.Compact(recordCells(records, 0))); got.ID() != arrow.DICTIONARY || distinct != 200 {
+		t.Errorf("got %d different keys of type %s, want 200 in a dictionary", distinct, got)
+	}
+}

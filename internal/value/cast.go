@@ -64,6 +64,14 @@ type Cast struct {
 // Apply returns v as a vector of c.To, in which the cells that failed are
 // missing, and a verdict for each cell. The verdicts may be nil if all are OK.
 func (c Cast) Apply(a *mem.Arena, v vector.Vector) (vector.Vector, []Verdict) {
+	switch {
+	case c.To == Tokens:
+		return vector.Array{Array: vector.ToArrow(a, toTokens(a, v, c.From), Tokens)}, nil
+	case c.To.ID() == arrow.DICTIONARY && c.From.ID() == arrow.DICTIONARY && c.To.(*arrow.DictionaryType).IndexType.ID() == arrow.INT32:
+		return reindex(a, vector.ToArrow(a, v, c.From), c.To), nil
+	case hasTokens(c.To):
+		return vector.Array{Array: array.MakeFromData(withTokens(a, vector.ToArrow(a, v, c.From).Data(), c.To))}, nil
+	}
 	return eachDistinct(a, v, func(v vector.Vector) (vector.Vector, []Verdict) {
 		converted, verdicts := c.flat(a, v)
 		if extension, ok := c.To.(arrow.ExtensionType); ok {
@@ -72,6 +80,15 @@ func (c Cast) Apply(a *mem.Arena, v vector.Vector) (vector.Vector, []Verdict) {
 		}
 		return converted, verdicts
 	})
+}
+
+// reindex gives a dictionary the 32-bit indexes of the type that Common chose. Its entries keep their order.
+func reindex(a *mem.Arena, v arrow.Array, to arrow.DataType) vector.Vector {
+	encoded := array.NewDictionaryData(v.Data())
+	indexes := vector.Fixed(arrow.PrimitiveTypes.Int32, widen[int32](a, Integers(a, encoded.Indices())), vector.Bitmap(a, v.Len(), v.IsValid))
+	data := array.NewData(to, v.Len(), indexes.Data().Buffers(), nil, v.NullN(), 0)
+	data.SetDictionary(v.Data().Dictionary())
+	return vector.Array{Array: array.MakeFromData(data)}
 }
 
 // eachDistinct gives convert the Plain form of v or, where rows repeat, only the dictionary.

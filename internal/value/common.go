@@ -7,9 +7,12 @@ import (
 )
 
 // Common returns a type that holds every value of a and of b, and string when
-// nothing else does. It is never a dictionary or run ends. Timestamps and
+// nothing else does. It is a dictionary only if both are, and never run ends. Timestamps and
 // durations take the finer unit, so Convert may find one that is out of its range.
 func Common(a, b arrow.DataType) arrow.DataType {
+	if dictionary := commonDictionary(a, b); dictionary != nil {
+		return dictionary
+	}
 	a, b = decoded(a), decoded(b)
 	switch {
 	case arrow.TypeEqual(a, b) || Family(b) == Null:
@@ -41,6 +44,19 @@ func Common(a, b arrow.DataType) arrow.DataType {
 		return arrow.BinaryTypes.LargeString
 	}
 	return arrow.BinaryTypes.String
+}
+
+// commonDictionary keeps categories of text as categories, with room for those of both sides.
+func commonDictionary(a, b arrow.DataType) arrow.DataType {
+	x, isX := a.(*arrow.DictionaryType)
+	y, isY := b.(*arrow.DictionaryType)
+	switch {
+	case !isX || !isY || Family(a) != Text || !arrow.TypeEqual(x.ValueType, y.ValueType):
+		return nil
+	case arrow.TypeEqual(a, b) && holdsIntegers(x.IndexType, arrow.PrimitiveTypes.Int32):
+		return a
+	}
+	return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: x.ValueType, Ordered: x.Ordered && y.Ordered}
 }
 
 func decoded(t arrow.DataType) arrow.DataType {

@@ -15,7 +15,7 @@ import (
 // read from its text, so the integer 20240304 can be a date:%Y%m%d and the
 // double 0.1 is the number 0.1. A cell that does not fit is a *CellError.
 func (s Spec) Read(a *mem.Arena, v vector.Vector, from arrow.DataType) (vector.Vector, error) {
-	if arrow.TypeEqual(from, s.dataType) {
+	if _, written := TokensOf(a, v); !written && arrow.TypeEqual(from, s.dataType) {
 		return v, nil
 	}
 	if Family(from) == Family(s.dataType) || Family(from) == Date && Family(s.dataType) == Timestamp {

@@ -13,9 +13,15 @@ func (f formatter) nested(v arrow.Array) vector.Text {
 	case *array.Map:
 		return f.lists(v, '{', '}', f.entries)
 	case array.ListLike:
-		return f.lists(v, '[', ']', f.child)
+		element := v.DataType().(arrow.ListLikeType).ElemField()
+		return f.lists(v, '[', ']', func(elements arrow.Array) vector.Vector {
+			if rows, ok := elements.(*array.Struct); ok && rows.NullN() == 0 {
+				return f.structs(rows, "},")
+			}
+			return f.withCommas(f.child(elements, element))
+		})
 	case *array.Struct:
-		return f.structs(v)
+		return vector.ToText(f.arena, f.structs(v, "}"))
 	case array.Union:
 		return f.unions(v)
 	}
@@ -34,32 +40,43 @@ func intervalAt(v arrow.Array, row int) arrow.MonthDayNanoInterval {
 	return v.(*array.MonthDayNanoInterval).Value(row)
 }
 
-func (f formatter) child(v arrow.Array) vector.Text {
+func (f formatter) child(v arrow.Array, field arrow.Field) vector.Text {
+	if HoldsJSON(field) {
+		return embed(f.arena, f.text(vector.Array{Array: v}, v.DataType()))
+	}
 	return f.json(vector.Array{Array: v}, v.DataType())
 }
 
 // entries writes a map's pairs as the members of an object.
-func (f formatter) entries(v arrow.Array) vector.Text {
+func (f formatter) entries(v arrow.Array) vector.Vector {
 	keys, items := v.(*array.Struct).Field(0), v.(*array.Struct).Field(1)
 	names := quote(f.arena, f.text(vector.Array{Array: keys}, keys.DataType()))
-	return vector.ToText(f.arena, vector.Joined{Parts: []vector.Vector{names, f.child(items)}, Separator: ':'})
+	return f.withCommas(vector.Joined{Parts: []vector.Vector{names, f.child(items, v.DataType().(*arrow.StructType).Field(1))}, Separator: ':'})
 }
 
-func (f formatter) lists(v array.ListLike, opening, closing byte, format func(arrow.Array) vector.Text) vector.Text {
+func (f formatter) withCommas(v vector.Vector) vector.Vector {
+	return vector.Concatenated(v, vector.Repeat(f.arena, []byte(","), v.Len()))
+}
+
+// lists lays all elements end to end, so that a list is one copy. format puts a comma behind each.
+func (f formatter) lists(v array.ListLike, opening, closing byte, format func(arrow.Array) vector.Vector) vector.Text {
 	first, last := elementRange(v)
-	elements := format(array.NewSlice(v.ListValues(), first, last))
+	all := vector.ToText(f.arena, format(array.NewSlice(v.ListValues(), first, last)))
 	b := vector.NewTextBuilder(f.arena, v.Len())
+	b.Data = b.Room(len(all.Data) + 2*v.Len())
 	for row := range v.Len() {
-		if v.IsNull(row) {
+		start, end := v.ValueOffsets(row)
+		switch {
+		case v.IsNull(row):
 			b.EndMissing()
 			continue
+		case start == end:
+			b.Data = append(b.Room(2), opening, closing)
+		default:
+			final := all.Spans[end-1-first]
+			run := all.Data[all.Spans[start-first].Offset() : final.Offset()+final.Len()-1]
+			b.Data = append(append(append(b.Room(len(run)+2), opening), run...), closing)
 		}
-		b.Data = append(b.Room(1), opening)
-		start, end := v.ValueOffsets(row)
-		for i := start; i < end; i++ {
-			appendMember(&b, i > start, nil, elements.At(int(i-first)))
-		}
-		b.Data = append(b.Room(1), closing)
 		b.End()
 	}
 	return b.Text
@@ -68,6 +85,11 @@ func (f formatter) lists(v array.ListLike, opening, closing byte, format func(ar
 // elementRange returns the part of its child that a list array uses.
 func elementRange(v array.ListLike) (first, last int64) {
 	first = int64(v.ListValues().Len())
+	if list, ok := v.(*array.List); ok && v.Len() > 0 {
+		first, _ = list.ValueOffsets(0)
+		_, last = list.ValueOffsets(v.Len() - 1)
+		return first, last
+	}
 	for row := range v.Len() {
 		if start, end := v.ValueOffsets(row); v.IsValid(row) && start < end {
 			first, last = min(first, start), max(last, end)
@@ -76,35 +98,26 @@ func elementRange(v array.ListLike) (first, last int64) {
 	return min(first, last), last
 }
 
-func appendMember(b *vector.TextBuilder, comma bool, label, member []byte) {
-	b.Data = b.Room(1 + len(label) + len(member))
-	if comma {
-		b.Data = append(b.Data, ',')
-	}
-	b.Data = append(append(b.Data, label...), member...)
-}
-
 // members returns the "name": of each field of v, and its values.
 func (f formatter) members(v arrow.Array, field func(int) arrow.Array) (labels [][]byte, values []vector.Text) {
 	for i, described := range v.DataType().(arrow.NestedType).Fields() {
 		labels = append(labels, append(appendQuoted(nil, []byte(described.Name)), ':'))
-		values = append(values, f.child(field(i)))
+		values = append(values, f.child(field(i), described))
 	}
 	return labels, values
 }
 
-func (f formatter) structs(v *array.Struct) vector.Text {
+func (f formatter) structs(v *array.Struct, closing string) vector.Vector {
 	labels, values := f.members(v, v.Field)
-	b := vector.NewTextBuilder(f.arena, v.Len())
-	for row := range v.Len() {
-		b.Data = append(b.Room(1), '{')
-		for i, label := range labels {
-			appendMember(&b, i > 0, label, values[i].At(row))
-		}
-		b.Data = append(b.Room(1), '}')
-		b.End()
+	if len(labels) == 0 {
+		return vector.Repeat(f.arena, []byte("{"+closing), v.Len())
 	}
-	return b.Text
+	var parts []vector.Vector
+	before := byte('{')
+	for i, label := range labels {
+		parts, before = append(parts, vector.Repeat(f.arena, append([]byte{before}, label...), v.Len()), values[i]), ','
+	}
+	return vector.Concatenated(append(parts, vector.Repeat(f.arena, []byte(closing), v.Len()))...)
 }
 
 // unions writes an object with the one member that the row holds.
@@ -120,9 +133,8 @@ func (f formatter) unions(v array.Union) vector.Text {
 			b.EndMissing()
 			continue
 		}
-		b.Data = append(b.Room(1), '{')
-		appendMember(&b, false, labels[child], values[child].At(at))
-		b.Data = append(b.Room(1), '}')
+		label, member := labels[child], values[child].At(at)
+		b.Data = append(append(append(append(b.Room(len(label)+len(member)+2), '{'), label...), member...), '}')
 		b.End()
 	}
 	return b.Text

@@ -107,30 +107,21 @@ func (c *Cells) Column(column int) vector.Vector {
 		return vector.Nulls(c.rows)
 	}
 	_, forJSON := c.speller.(Speller)
-	keepTokens := forJSON && p.needsTokens(t)
+	keepTokens := p.isMixture() || forJSON && p.needsTokens(t)
 	return vector.Defer(c.arena, []vector.Vector{c.tokensOf(column)}, func(a *mem.Arena, inputs []vector.Vector) (vector.Vector, error) {
 		tokens := vector.ToText(a, inputs[0])
 		values, stored, err := p.values(a, tokens, t)
 		if err != nil || !keepTokens {
 			return values, err
 		}
-		return vector.Array{Array: &asWritten{vector.ToArrow(a, values, stored), tokens}}, nil
+		return vector.Array{Array: &value.Written{Array: vector.ToArrow(a, values, stored), Tokens: tokens}}, nil
 	})
 }
 
 // needsTokens reports that values of type t would not be written as they were
-// read: a mixture would become strings, and 1 or 1.50 among doubles 1.0 or 1.5.
+// read: 1 or 1.50 among doubles would become 1.0 or 1.5.
 func (p *profile) needsTokens(t arrow.DataType) bool {
-	if t == nil {
-		return p.kinds&^anyString != 0
-	}
-	return value.Family(t) == value.Number && t.ID() != arrow.INT64 && p.kinds&nonFinite == 0
-}
-
-// asWritten is an array with the JSON that each value was read from, in bytes that end in null.
-type asWritten struct {
-	arrow.Array
-	tokens vector.Text
+	return t != nil && value.Family(t) == value.Number && t.ID() != arrow.INT64 && p.kinds&nonFinite == 0
 }
 
 func (c *Cells) tokensOf(column int) vector.Text {
@@ -141,7 +132,7 @@ func (p *profile) values(a *mem.Arena, tokens vector.Text, t arrow.DataType) (ve
 	if t == nil {
 		return p.plain(a, tokens), arrow.BinaryTypes.String, nil
 	}
-	if t == Type {
+	if t == value.JSON {
 		tokens = rewrite(a, tokens, appendOneLine)
 	}
 	values, verdicts := value.Cast{From: arrow.BinaryTypes.String, To: t}.Apply(a, tokens)

@@ -136,17 +136,24 @@ func (c *Columns) Merge(other *Columns) error {
 
 // Fields returns each column with a type that holds all its values exactly.
 // Strings, and a mixture of strings, numbers and booleans, are untyped text.
-// A column with an array or object in it is Type.
+// A column with an array or object in it is value.JSON.
 func (c *Columns) Fields() []table.Field {
 	fields := make([]table.Field, len(c.profiles))
 	for i := range fields {
 		fields[i] = table.TextField(c.profiles[i].name, table.Untyped)
 		if t := c.profiles[i].dataType(); t != nil {
 			fields[i].Type, fields[i].Typing = t, table.Typed
+		} else if c.profiles[i].isMixture() {
+			fields[i].Metadata = arrow.NewMetadata([]string{mixtureKey}, []string{"true"})
 		}
 	}
 	return fields
 }
+
+// mixtureKey marks a field of text that was not all strings in JSON, so that the writer asks for its tokens.
+const mixtureKey = "tenon:json_mixture"
+
+func (p *profile) isMixture() bool { return p.kinds&^anyString != 0 && p.dataType() == nil }
 
 // dataType returns nil for text.
 func (p *profile) dataType() arrow.DataType {
@@ -155,7 +162,7 @@ func (p *profile) dataType() arrow.DataType {
 	case p.kinds == 0:
 		return arrow.Null
 	case p.kinds&nested != 0:
-		return Type
+		return value.JSON
 	case p.kinds == boolean:
 		return arrow.FixedWidthTypes.Boolean
 	case p.kinds&^anyNumber != 0:

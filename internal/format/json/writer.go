@@ -33,12 +33,34 @@ func writeObjects(run *flow.Run, out io.Writer, source table.Source, closing str
 	}
 	// Most readers would keep only one member of a repeated name.
 	for i, name := range table.UniqueNames(schema.Names()) {
-		schema.Fields[i].Name = name
+		schema.Fields[i].Name, schema.Fields[i].Type = name, keepingMixtures(schema.Fields[i].Field)
 	}
 	enclose := func(a *mem.Arena, rows vector.Vector) vector.Vector {
 		return vector.Concatenated(vector.Repeat(a, []byte("{"), rows.Len()), rows, vector.Repeat(a, []byte(closing), rows.Len()))
 	}
 	return format.Lines{Want: table.Spelled(schema, Speller{}), Finish: enclose}.Write(run, out, source)
+}
+
+// keepingMixtures returns the type to ask for so that no number or boolean of a
+// mixture becomes a string, in a column or in the lists of rows that a cogroup makes.
+func keepingMixtures(field arrow.Field) arrow.DataType {
+	switch t := field.Type.(type) {
+	case *arrow.StringType:
+		if field.Metadata.FindKey(mixtureKey) >= 0 {
+			return value.Tokens
+		}
+	case *arrow.ListType:
+		element := t.ElemField()
+		element.Type = keepingMixtures(element)
+		return arrow.ListOfField(element)
+	case *arrow.StructType:
+		members := t.Fields()
+		for i := range members {
+			members[i].Type = keepingMixtures(members[i])
+		}
+		return arrow.StructOf(members...)
+	}
+	return field.Type
 }
 
 // Elements makes an array of whole lines that each end in a comma, by holding the last comma back.
@@ -94,29 +116,15 @@ func (Speller) Spell(a *mem.Arena, fields []table.Field, columns []vector.Vector
 
 // Values returns each cell of a forced column as one line of JSON. A missing cell, and the Blank, is null.
 func Values(a *mem.Arena, field table.Field, column vector.Vector) vector.Text {
-	if tokens, ok := tokensOf(a, column); ok {
+	if tokens, ok := value.TokensOf(a, column); ok {
 		return withNulls(a, tokens)
 	}
-	if holdsJSON(field.Field) {
+	if value.HoldsJSON(field.Field) {
 		tokens := embedded(a, value.Format(a, column, field.Type))
 		tokens.Data = append(mem.Extend(a, tokens.Data, len(null)), null...)
 		return withNulls(a, tokens)
 	}
 	return value.FormatJSON(a, column, field.Type)
-}
-
-func tokensOf(a *mem.Arena, column vector.Vector) (vector.Text, bool) {
-	switch v := column.(type) {
-	case vector.Taken:
-		if tokens, ok := tokensOf(a, v.From); ok {
-			return vector.ToText(a, vector.Take(a, tokens, v.Selection)), true
-		}
-	case vector.Array:
-		if written, ok := v.Array.(*asWritten); ok {
-			return written.tokens, true
-		}
-	}
-	return vector.Text{}, false
 }
 
 // embedded takes cells that claim to be JSON as they are, and makes a string of any that is not.

@@ -60,13 +60,17 @@ func (u *union) widen(column int, path string, field table.Field) error {
 	if !arrow.TypeEqual(common, so.Type) {
 		so.Type, u.typedBy[column] = common, path
 	}
+	if so.Typing == table.Untyped && so.Metadata.Len() == 0 {
+		so.Metadata = field.Metadata // which may mark a mixture of JSON values
+	}
 	so.Nullable = so.Nullable || field.Nullable
 	return nil
 }
 
 // commonType returns nil where value.Common would fall back on text.
 func commonType(a, b arrow.DataType) arrow.DataType {
-	if arrow.TypeEqual(a, b) {
+	// Files that each have their own categories may need wider indexes together.
+	if arrow.TypeEqual(a, b) && (a.ID() != arrow.DICTIONARY || value.Family(a) != value.Text) {
 		return a
 	}
 	common := value.Common(a, b)
