@@ -14,6 +14,9 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
+// Type is that of a column with an array or object in it.
+var Type = value.JSON
+
 // Columns learns the columns of a table from its objects, in the order their names first appear.
 type Columns struct {
 	scanner  objectScanner
@@ -136,7 +139,7 @@ func (c *Columns) Merge(other *Columns) error {
 
 // Fields returns each column with a type that holds all its values exactly.
 // Strings, and a mixture of strings, numbers and booleans, are untyped text.
-// A column with an array or object in it is value.JSON.
+// A column with an array or object in it is Type.
 func (c *Columns) Fields() []table.Field {
 	fields := make([]table.Field, len(c.profiles))
 	for i := range fields {
@@ -162,7 +165,7 @@ func (p *profile) dataType() arrow.DataType {
 	case p.kinds == 0:
 		return arrow.Null
 	case p.kinds&nested != 0:
-		return value.JSON
+		return Type
 	case p.kinds == boolean:
 		return arrow.FixedWidthTypes.Boolean
 	case p.kinds&^anyNumber != 0:
