@@ -42,8 +42,11 @@ func (t *Topic) Open(ctx context.Context, from []feed.Position) (partitions []fe
 	return partitions, nil
 }
 
+// fetchBytes is small because it counts compressed bytes, and every partition has a fetch in memory and one under way.
+const fetchBytes = 128 << 10
+
 func (t *Topic) consumer(ctx context.Context, partition int32, offset kgo.Offset, option kgo.Opt) (*kgo.Client, error) {
-	return t.client(ctx, option, kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchMaxPartitionBytes(2*feed.ChunkBytes),
+	return t.client(ctx, option, kgo.ConsumeResetOffset(kgo.NoResetOffset()), kgo.FetchMaxPartitionBytes(fetchBytes),
 		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{t.name: {partition: offset}}))
 }
 

@@ -27,7 +27,7 @@ func (t *Topic) Connect(ctx context.Context, options outlet.Options) (outlet.Sin
 		return nil, err
 	}
 	s := &sink{Topic: t, ctx: ctx, transacts: options.ID != ""}
-	settings := []kgo.Opt{kgo.DefaultProduceTopic(t.name), kgo.MaxBufferedRecords(1 << 16), kgo.MaxBufferedBytes(16 << 20)}
+	settings := []kgo.Opt{kgo.DefaultProduceTopic(t.name), kgo.MaxBufferedRecords(1 << 15), kgo.MaxBufferedBytes(16 << 20)}
 	if s.transacts {
 		settings = append(settings, kgo.TransactionalID("tenon-"+options.ID), kgo.TransactionTimeout(transactionTimeout))
 	}

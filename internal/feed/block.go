@@ -2,6 +2,7 @@ package feed
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -100,9 +101,9 @@ func (b *Block) add(a *mem.Arena, v vector.Vector, t arrow.DataType) error {
 	return nil
 }
 
+// withSlack copies values of an arena, and the spare capacity that kernels need behind them.
 func withSlack[T mem.Plain](values []T) []T {
-	kept := make([]T, len(values)+mem.Slack/mem.SizeOf[T]())
-	return kept[:copy(kept, values)]
+	return slices.Clone(values[:len(values)+mem.Slack/mem.SizeOf[T]()])[:len(values)]
 }
 
 // Deliver hands the rows from first on to consume, as one batch.

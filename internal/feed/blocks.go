@@ -85,6 +85,7 @@ func (s *Source) Start(wants []table.Want, arrived chan<- struct{}) (queues []*Q
 }
 
 func (d *decoder) decodeAll(p *partition) error {
+	var text []byte
 	for {
 		var c Chunk
 		open := true
@@ -102,7 +103,11 @@ func (d *decoder) decodeAll(p *partition) error {
 		} else if !open {
 			return p.err
 		}
-		if err := d.decode(c, c.Text, 0); err != nil {
+		// The lines of a pipe come in small pieces, and reading each as a file has a fixed cost.
+		for text = append(text[:0], c.Text...); c.Offsets == nil && len(p.ahead) == 0 && len(p.chunks) > 0 && len(text) < ChunkBytes*3/4; {
+			text = append(text, (<-p.chunks).Text...)
+		}
+		if err := d.decode(c, text, 0); err != nil {
 			return err
 		}
 	}

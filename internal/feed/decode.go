@@ -49,7 +49,7 @@ func (d *decoder) decode(c Chunk, text []byte, line int) error {
 			}
 			return d.decode(c, text[half:], line+countLines(text[:half]))
 		}
-		b = &Block{Rows: 1, Unreadable: d.withoutPlace(err), Record: bytes.TrimRight(text, "\r\n")}
+		b = &Block{Rows: 1, Unreadable: d.withoutPlace(err), Record: bytes.Clone(bytes.TrimRight(text, "\r\n"))}
 	}
 	if b.Rows == 0 {
 		return nil

@@ -49,6 +49,9 @@ type Source struct {
 	notes table.Notes
 }
 
+// waitingChunks is how many reads of a full pipe make a chunk of the best size.
+const waitingChunks = 3
+
 type partition struct {
 	Partition
 	chunks chan Chunk
@@ -67,7 +70,7 @@ func Open(run *flow.Run, log Log, options Options) (*Source, error) {
 		return nil, err
 	}
 	for _, p := range partitions {
-		s.partitions = append(s.partitions, &partition{Partition: p, chunks: make(chan Chunk, 1)})
+		s.partitions = append(s.partitions, &partition{Partition: p, chunks: make(chan Chunk, waitingChunks)})
 	}
 	s.laidOut = make(chan error, 1)
 	go func() { s.laidOut <- flow.Guard(s.begin) }()

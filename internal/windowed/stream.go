@@ -128,37 +128,6 @@ func (e *execution) begin() error {
 	return nil
 }
 
-// replay reads again what an earlier run had taken, and holds what it held.
-func (e *execution) replay(l *lane) error {
-	for reached := int64(0); reached < l.Taken; {
-		if l.block == nil || l.row == l.block.Rows {
-			if found, err := e.nextBlock(l); err != nil {
-				return err
-			} else if l.ended {
-				return l.errShorter()
-			} else if !found {
-				if err := e.wait(); err != nil {
-					return err
-				}
-			}
-			continue
-		}
-		if reached = l.block.Number(l.row); reached > l.Taken {
-			break
-		}
-		if l.block.times[l.row] != noTime && l.Held.take(reached) {
-			if e.admit(l, l.row); l.Matched.take(reached) {
-				l.block.states[l.row] = matched
-			}
-		}
-		l.row, l.From = l.row+1, l.block.Start
-	}
-	if len(l.Held) > 0 {
-		return l.errShorter()
-	}
-	return nil
-}
-
 func (e *execution) admit(l *lane, row int) {
 	l.block.states[row] = waiting
 	l.block.live++
