@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon"
 )
@@ -27,20 +28,38 @@ func TestWordingDoesNotChooseTheAlgorithm(t *testing.T) {
 	}{
 		{"Hash the condition's equalities.", rows - 2, []string{
 			"l.x = r.x + 2", "not (r.x + 2 <> l.x)", "l.x - r.x = 2", "2 + r.x - l.x = 0", "l.x is not distinct from r.x + 2",
+			"(l.x = r.x + 2) = true", "(l.x = r.x + 2) is true", "coalesce(l.x = r.x + 2, false)", "(l.x <> r.x + 2) = false",
 		}},
 		{"Find candidates by a search of sorted runs.", 3*rows - 2, []string{
 			"abs(l.x - r.x) < 2", "2 > abs(r.x - l.x)", "r.x between l.x - 1 and l.x + 1", "l.x - r.x between -1 and 1",
 			"not (r.x < l.x - 1 or r.x - l.x > 1)", "abs(l.x - r.x) - 2 < 0",
 		}},
+		{"Find candidates by a search of sorted runs,", 3*rows - 2, []string{
+			"abs(l.x - r.x) / 2 < 1", "10 * abs(l.x - r.x) <= 10", "abs((l.x - r.x) / -4) < 0.5", "case when l.y >= 0 then abs(l.x - r.x) < 2 end",
+			"case when abs(l.x - r.x) < 2 then 1 else 0 end = 1", "abs(interval '1m' * l.x - interval '1m' * r.x) / interval '1 minute' < 2",
+		}},
+		{"sorted runs", 10 * rows, []string{
+			"starts_with(l.word, substr(r.word, 1, 7))", "starts_with(r.word, substr(l.word, 1, 7))",
+		}},
 		{"a search of sorted runs", 3*rows - 2, []string{"abs(cast(l.x as double) - r.x) < 1.5", "abs(l.x / 2 - r.x / 2) <= 0.5"}},
 		{"an interval tree", 3*rows - 2, []string{
 			"l.x < r.stop and r.x < l.stop", "not (l.stop <= r.x or r.stop <= l.x)", "greatest(l.x, r.x) < least(l.stop, r.stop)",
 			"r.x < l.stop and (r.stop is null or l.x < r.stop)", "abs(l.x - r.x) < r.stop - r.x",
+			"least(l.stop, r.stop) - greatest(l.x, r.x) > 0", "greatest(abs(l.x - r.x), abs(l.stop - r.stop)) < 2",
 		}},
 		{"nite the candidates of 2 branches", 2*rows - 2, []string{"l.word = r.word or l.stop = r.x", "l.x in (r.x + 0, r.stop)", "not (l.x <> r.x and l.x - r.stop <> 0)"}},
+		{"nite the candidates of 2 branches", 3*rows - 2, []string{
+			"r.x < l.stop and l.x < coalesce(r.stop, l.x + 1)", "abs(l.x - r.x) in (0, 1)",
+			"case when r.y > 9 then abs(l.x - r.x) < 2 else r.x between l.x - 1 and l.x + 1 end",
+		}},
+		{"nite the candidates of 2 branches", rows, []string{"l.word = coalesce(r.word, l.word)", "l.word = case when l.y > 9 then r.word else lower(r.word) end"}},
+		{"or an index of the texts' lengths, letters and pieces, whichever leaves fewer", rows, []string{"levenshtein(l.word, r.word) < 1 and abs(l.x - r.x) < 2000"}},
 		{"nite the candidates of 2 branches", 6, []string{"abs(l.x - r.x) > 2997"}},
 		{"hash the condition's equalities", rows, []string{"l.x >= 0 and (l.x = r.x and l.y <= r.y or r.x = l.x and l.y > r.y)"}},
-		{"an index of the texts", rows, []string{"levenshtein(l.word, r.word) < 1", "not levenshtein(r.word, l.word) > 0", "jaro_winkler(l.word, r.word) = 1"}},
+		{"an index of the texts", rows, []string{
+			"levenshtein(l.word, r.word) < 1", "not levenshtein(r.word, l.word) > 0", "jaro_winkler(l.word, r.word) = 1",
+			"levenshtein(l.word, r.word) / 8 < 0.1", "100 * jaro_winkler(l.word, r.word) >= 100",
+		}},
 	} {
 		for _, wording := range c.wordings {
 			report := explained(t, scattered("l.csv", rows).Join(scattered("r.csv", rows), tenon.ParseWhere(wording)))
@@ -55,12 +74,16 @@ func TestWordingDoesNotChooseTheAlgorithm(t *testing.T) {
 func TestPicksDoNotVisitEveryCandidate(t *testing.T) {
 	const rows = 100_000
 	for name, options := range map[string][]tenon.JoinOption{
-		"semi":     {tenon.ParseWhere("l.x >= r.x"), tenon.How(tenon.Semi)},
-		"first":    {tenon.ParseWhere("l.x >= r.x and l.y <= r.y"), tenon.MatchFirst()},
-		"last":     {tenon.ParseWhere("l.x >= r.x and (l.x + r.x) % 2 = 0"), tenon.MatchLast()},
-		"as-of":    {tenon.ParseAsOf("l.x <= r.x"), tenon.ParseWhere("l.stop >= r.stop")},
-		"nearest":  {tenon.ParseNearest("abs(l.x - r.x)"), tenon.ParseWhere("l.word <> r.word")},
-		"cheapest": {tenon.ParseNearest("r.x"), tenon.ParseWhere("r.x >= l.x")},
+		"semi":       {tenon.ParseWhere("l.x >= r.x"), tenon.How(tenon.Semi)},
+		"first":      {tenon.ParseWhere("l.x >= r.x and l.y <= r.y"), tenon.MatchFirst()},
+		"last":       {tenon.ParseWhere("l.x >= r.x and (l.x + r.x) % 2 = 0"), tenon.MatchLast()},
+		"as-of":      {tenon.ParseAsOf("l.x <= r.x"), tenon.ParseWhere("l.stop >= r.stop")},
+		"nearest":    {tenon.ParseNearest("abs(l.x - r.x)"), tenon.ParseWhere("l.word <> r.word")},
+		"scaled":     {tenon.ParseNearest("abs(l.x - r.x) / 60"), tenon.ParseWhere("l.word <> r.word")},
+		"repeats":    {tenon.ParseNearest("1 - jaro_winkler(substr(l.word, -1), substr(r.word, -1))")},
+		"selective":  {tenon.ParseNearest("abs(l.x - r.x)"), tenon.ParseWhere("r.y <= l.y / 50000")},
+		"as-of text": {tenon.ParseAsOf("l.x + 100000 >= r.x"), tenon.ParseWhere("levenshtein(l.x || l.word || l.y, r.x || r.word || r.y) < 1")},
+		"cheapest":   {tenon.ParseNearest("r.x"), tenon.ParseWhere("r.x >= l.x")},
 	} {
 		if report := explained(t, scattered("l.csv", rows).Join(scattered("r.csv", rows), options...)); report.Rows != rows {
 			t.Errorf("%s: %d rows, want %d", name, report.Rows, rows)
@@ -68,16 +91,34 @@ func TestPicksDoNotVisitEveryCandidate(t *testing.T) {
 	}
 }
 
-func TestLongLoopIsAnnouncedAndCanBeCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	var notice string
-	joined := scattered("l.csv", 100_000).Join(scattered("r.csv", 100_000), tenon.ParseWhere("l.x * r.x = 7"))
-	_, err := joined.Explain(ctx, tenon.Notices(func(message string) {
-		notice = message
+func TestLongWorkIsAnnouncedAndCanBeCancelled(t *testing.T) {
+	for _, condition := range []string{"l.x * r.x = 7", "l.x * r.x = 7 and l.y < r.y"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var notice string
+		joined := scattered("l.csv", 200_000).Join(scattered("r.csv", 100_000), tenon.ParseWhere(condition))
+		_, err := joined.Explain(ctx, tenon.Notices(func(message string) {
+			notice = message
+			cancel()
+		}))
+		if cancel(); !errors.Is(err, context.Canceled) || !strings.Contains(notice, "billion pairs") {
+			t.Errorf("%s: the join ended with %v after the notice %q", condition, err, notice)
+		}
+	}
+}
+
+// Each pair takes milliseconds or more, so a check after every few thousand pairs would let the test time out.
+func TestCancelStopsWorkOnLongTexts(t *testing.T) {
+	long := func(name, end string) *tenon.Table {
+		return csvOf(name, "s", 300, func(i int) string { return fmt.Sprint(strings.Repeat("a", 15000), end, i) })
+	}
+	for _, option := range []tenon.JoinOption{
+		tenon.ParseWhere("levenshtein(l.s, r.s) > 9000"), tenon.ParseNearest("levenshtein(l.s, r.s)"),
+		tenon.ParseWhere("jaro_winkler(l.s, r.s) > 0.5"), tenon.ParseWhere("l.s like '%' || substr(r.s, 7000)"),
+	} {
+		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		if _, err := long("l.csv", "l").Join(long("r.csv", "r"), option).Explain(ctx); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("the join ended with %v", err)
+		}
 		cancel()
-	}))
-	if !errors.Is(err, context.Canceled) || !strings.Contains(notice, "billion pairs") {
-		t.Errorf("the join ended with %v after the notice %q", err, notice)
 	}
 }

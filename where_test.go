@@ -139,7 +139,7 @@ func (x *trial) run(options []tenon.JoinOption, switches flow.Switches) (rows []
 
 // condition is evaltest's, or now and then a wording that only the planner cares about.
 func (x *trial) condition() string {
-	if x.random.IntN(4) > 0 {
+	if x.random.IntN(2) > 0 {
 		return evaltest.Condition(x.random)
 	}
 	less, a, b := oneOf(x.random, "<", "<="), oneOf(x.random, "i", "d", "f", "u", "v"), oneOf(x.random, "j", "w", "u")
@@ -157,11 +157,30 @@ func (x *trial) condition() string {
 		"levenshtein(r.s, l.t) %[1]s l.%[2]s or l.%[3]s = r.i",
 		"1 - jaro_winkler(l.s, r.t) %[1]s l.%[2]s / 10 and l.%[3]s <> r.i",
 		"l.ts - r.ts %[1]s interval '1h' and l.day - r.day between interval '0s' and interval '24h' and l.%[2]s + l.%[3]s > -3",
+		"l.%[2]s %[1]s coalesce(r.%[3]s, l.%[2]s + 1) and l.s = coalesce(r.s, l.s)",
+		"coalesce(l.%[2]s, r.%[3]s, l.j) %[1]s r.%[2]s",
+		"l.i = coalesce(r.j, l.i) and not l.%[3]s %[1]s coalesce(r.%[2]s, l.d)",
+		"(l.%[2]s %[1]s r.%[3]s) = true and (l.j = r.i) is not distinct from false",
+		"coalesce(l.%[2]s %[1]s r.%[3]s, false) or not coalesce(l.i <> r.j, true)",
+		"(l.%[2]s %[1]s r.%[3]s) <> true and coalesce(l.i = r.j, true)",
+		"case when r.b then l.%[2]s %[1]s r.%[3]s when l.i > 0 then l.j = r.j else l.%[3]s - r.i > 1 end",
+		"not case when l.i = r.j then l.b when l.b then abs(l.%[2]s - r.%[3]s) %[1]s 2 end",
+		"l.%[2]s %[1]s case when l.b then r.%[3]s when r.b then r.%[2]s - l.i end",
+		"case when l.%[2]s %[1]s r.%[3]s then 1 else 0 end = 1",
+		"abs(l.%[2]s - r.%[3]s) / 3 %[1]s l.%[3]s",
+		"-0.1 * (l.%[2]s - r.%[2]s) %[1]s r.%[3]s and abs(2 * (l.i - r.%[3]s)) <= 4",
+		"abs(l.ts - r.ts) / interval '1h' %[1]s l.%[2]s and l.%[3]s <> r.i",
+		"jaro_winkler(l.s, r.t) * 100 >= 70 and l.%[2]s %[1]s r.%[3]s",
+		"levenshtein(l.s, r.t) / 2 %[1]s 1 and r.%[2]s between l.%[3]s - 2 and l.%[3]s + 2",
+		"l.i %[1]s least(l.%[2]s, r.%[2]s) - greatest(l.%[3]s, r.%[3]s)",
+		"greatest(abs(l.%[2]s - r.%[2]s), abs(l.%[3]s - r.%[3]s)) %[1]s 2",
+		"abs(l.%[2]s - r.%[3]s) in (0, 2) or l.i - r.j in (1, 3) and l.%[3]s %[1]s r.i",
+		"starts_with(l.s, r.t) and l.%[2]s %[1]s r.%[3]s or starts_with(r.s, l.s)",
 	), less, a, b)
 }
 
 func TestWhereAgreesWithNestedLoop(t *testing.T) {
-	eachSeed(t, 200, func(t *testing.T, random *rand.Rand) {
+	eachSeed(t, 300, func(t *testing.T, random *rand.Rand) {
 		x := newTrial(t, random)
 		for range oneOf(random, 1, 1, 1, 2) {
 			x.where(x.condition())
@@ -196,6 +215,10 @@ func TestAsOfAgreesWithNestedLoop(t *testing.T) {
 func TestNearestAgreesWithNestedLoop(t *testing.T) {
 	eachSeed(t, 180, func(t *testing.T, random *rand.Rand) {
 		x, text := newTrial(t, random), evaltest.Measure(random)
+		if random.IntN(4) == 0 {
+			text = oneOf(random, "abs(l.i - r.d) / 3", "0.1 * abs(l.f - r.f)", "abs((l.u - r.v) / -7)", "abs(l.ts - r.ts) / interval '1h'",
+				"levenshtein(l.s, r.t) / 2", "100 - 100 * jaro_winkler(l.s, r.t)", "(1 - jaro_winkler(l.s, r.t)) * 100")
+		}
 		if random.IntN(2) == 0 {
 			x.where(x.condition())
 		}
@@ -215,8 +238,10 @@ func usesRight(n *syntax.Node) bool {
 
 var timeColumn = regexp.MustCompile(`\.(ts|day|ut)\b`)
 
-// isTime knows that a case, whatever it tests, gives a number.
-func isTime(text string) bool { return timeColumn.MatchString(text) && !strings.Contains(text, "case") }
+// isTime knows that a case, whatever it tests, gives a number, and so does a ratio of intervals.
+func isTime(text string) bool {
+	return timeColumn.MatchString(text) && !strings.Contains(text, "case") && !strings.Contains(text, "/ interval")
+}
 
 func zeroFor(text string) string {
 	if isTime(text) {

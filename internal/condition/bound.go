@@ -27,11 +27,15 @@ type bound struct {
 	// indexed says that some matcher has used the branches.
 	indexed atomic.Bool
 	noticed sync.Once
+	// begun says that the join has started, and so that nobody is waiting for distanceFits, which reads both sides.
+	begun        atomic.Bool
+	distanceFits func() value.Fits
 }
 
 func (c *Compiled) bind(run *flow.Run, sources [2]table.Source) (*bound, error) {
 	s := &sampler{run: run, sources: sources, columns: c.columns}
-	b := &bound{Compiled: c, run: run, compiler: &eval.Compiler{Tables: c.tables, Options: c.options, Sample: s.sample}}
+	b := &bound{Compiled: c, run: run, compiler: &eval.Compiler{Tables: c.tables, Options: c.options, Sample: s.sample, Context: run.Context}}
+	b.distanceFits = sync.OnceValue(func() value.Fits { return b.surveyDistance(sources) })
 	g, err := c.request.compile(b.compiler)
 	if err != nil {
 		return nil, err
@@ -51,7 +55,15 @@ func (c *Compiled) bind(run *flow.Run, sources [2]table.Source) (*bound, error) 
 
 func (b *bound) Columns(side table.Side) []table.Column { return b.compiler.Columns(side) }
 func (b *bound) Terms(side table.Side) []arrow.DataType { return b.terms.Types(side) }
-func (b *bound) Warnings() []string                     { return b.compiler.Warnings() }
+
+func (b *bound) Warnings() []string {
+	warnings := b.compiler.Warnings()
+	if b.rank != nil && !b.rank.asOf && isCall(b.rank.score, "jaro_winkler") {
+		warnings = append(warnings, "--nearest keeps the least value, and jaro_winkler is least for the least similar text: "+
+			"for the most similar, write '1 - jaro_winkler(...)'")
+	}
+	return warnings
+}
 
 func (b *bound) Prepare(a *mem.Arena, side table.Side, batch table.Batch) (p match.Prepared, err error) {
 	for _, n := range b.keys {
@@ -75,7 +87,10 @@ func (b *bound) Distance() (arrow.DataType, value.Fits) {
 	case b.Compiled.Distance.Typing != table.Inferred:
 		t = b.Compiled.Distance.Type
 	case b.rank.distance.Type.Kind == eval.Decimal:
-		return t, value.FitsOfType(arrow.PrimitiveTypes.Float64)
+		if b.begun.Load() {
+			return t, 0
+		}
+		return t, b.distanceFits()
 	default:
 		return b.Compiled.Distance.Type, value.FitsOfType(t)
 	}
@@ -121,6 +136,14 @@ func (b *bound) remaining() string {
 
 func (b *branch) String() string {
 	switch {
+	case len(b.rivals) > 0:
+		ways := []string{(&branch{keys: b.keys, access: b.access}).String()}
+		for _, rival := range b.rivals {
+			if rival.String() != b.access.String() {
+				ways = append(ways, rival.String())
+			}
+		}
+		return strings.Join(ways, " or ") + ", whichever leaves fewer"
 	case b.access != nil && len(b.keys) > 0:
 		return "a hash index and " + b.access.String()
 	case b.access != nil:

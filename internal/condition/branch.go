@@ -20,7 +20,10 @@ type branch struct {
 	tests [2]*eval.Node
 	// access is nil for a loop over each group.
 	access access
+	rivals []access
 }
+
+func (b *branch) isLoop() bool { return b.access == nil && b.keys == nil && b.tests == [2]*eval.Node{} }
 
 // An access is a kind of index, planned for one branch.
 type access interface {
@@ -62,6 +65,7 @@ func (p *planner) newBranch(clauses []*clause) *branch {
 			break
 		}
 	}
+	b.rivals = p.planRivals(b.access, others)
 	return b
 }
 
@@ -144,8 +148,8 @@ func (b *branch) build(r rightRows) (_ finder, err error) {
 	}
 	if b.access == nil {
 		f.finder, err = newLoop(r)
-	} else {
-		f.finder, err = b.access.build(r)
+	} else if f.finder, err = b.access.build(r); err == nil {
+		f.finder, err = withRivals(f.finder, b.rivals, r)
 	}
 	return f, err
 }

@@ -80,6 +80,8 @@ func (f *asOfFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (s
 type nearness struct {
 	left, right *eval.Node
 	end         int64
+	// scaled says that the score is the distance times a constant.
+	scaled bool
 }
 
 // nearness returns nil for a join that does not rank by one.
@@ -90,6 +92,11 @@ func (p *planner) nearness() *nearness {
 	score := p.goal.rank.score
 	if score.Sides == eval.RightOnly {
 		return &nearness{right: score, end: math.MinInt64}
+	}
+	inner, scale := p.unscaled(score)
+	scaled := inner != score && inner.Op == eval.Abs && scale > 0
+	if scaled {
+		score = inner
 	}
 	isAbs := score.Op == eval.Abs
 	if isAbs {
@@ -104,7 +111,7 @@ func (p *planner) nearness() *nearness {
 	case !ok || !score.Type.IsExact() && (!isAbs || score.Type.Kind != eval.Double):
 		return nil
 	case isAbs:
-		return &nearness{left: left, right: right}
+		return &nearness{left: left, right: right, scaled: scaled}
 	case s.flipped:
 		return &nearness{right: right, end: math.MaxInt64}
 	}
@@ -148,7 +155,10 @@ func (x nearest) build(r rightRows) (_ finder, err error) {
 	f, values := &nearestFinder{rangeFinder: &rangeFinder{work: 2}, nearness: x.nearness}, &r.terms[x.right.Index]
 	var keys eval.Keys
 	f.order, keys = eval.NewOrder(mem.NewArena(r.pool), x.right, x.right, *values)
-	target := ranges.Target{AllTies: x.ties || !keys.Exact}
+	if x.left != nil && x.right.Type.IsExact() && slices.ContainsFunc(x.limits, func(l limit) bool { return l.rounded }) {
+		keys.Exact = false // The walk can stop at such a limit only if it goes by doubles too.
+	}
+	target := ranges.Target{AllTies: x.ties || !keys.Exact, Rounds: x.scaled}
 	if x.left != nil && (!keys.Exact || x.right.Type.Kind == eval.Double) {
 		f.order, target.Float = nil, floatOfKey
 		keys.Words = floatKeys(mem.Table[int64](r.pool, r.count), values)

@@ -23,6 +23,8 @@ type rank struct {
 	// score is what is least for the best pair. For as-of it is the right operand, and looking back the greatest is best.
 	score      *eval.Node
 	descending bool
+	// wideScore is score with no integers to overflow.
+	wideScore *eval.Node
 	// distance is nil for an as-of that has no use for it.
 	distance *eval.Node
 }
@@ -103,12 +105,18 @@ func (g *goal) addTolerance(c *eval.Compiler, text string) error {
 		}
 		literal, remedy = "interval '"+text+"'", "give it as a number, or say with --type that the columns are times"
 	}
-	if g.rank.asOf && strings.HasPrefix(text, "-") {
-		return fault.Request("--tolerance %s is negative, and no distance of --asof is", text)
-	}
 	limit, err := c.Measure(strings.TrimPrefix(literal, "+"))
 	if err != nil {
 		return err
+	}
+	switch size := limit.Value.Float(0); {
+	case size < 0 && (g.rank.asOf || isNeverNegative(g.rank.distance)):
+		return fault.Request("--tolerance %s is negative, and this distance never is, so nothing would match", text)
+	case size == 0 && g.rank.distance.Type.Kind == eval.Duration:
+		// Zero is the same in every unit.
+		if limit, err = c.Measure("interval '0s'"); err != nil {
+			return err
+		}
 	}
 	within, err := c.Apply(eval.LessOrEqual, g.rank.distance, limit)
 	if err != nil {
@@ -117,5 +125,20 @@ func (g *goal) addTolerance(c *eval.Compiler, text string) error {
 	g.conditions = append(g.conditions, within)
 	return nil
 }
+
+func isNeverNegative(n *eval.Node) bool {
+	n, scale := unscaled(n)
+	switch {
+	case scale < 0:
+		return false
+	case n.Op == eval.Add:
+		return isNeverNegative(n.Args[0]) && isNeverNegative(n.Args[1])
+	case n.Op == eval.Subtract:
+		return n.Args[0].Op == eval.Constant && n.Args[0].Value.Float(0) >= 1 && isCall(n.Args[1], "jaro_winkler")
+	}
+	return n.Op == eval.Abs || isCall(n, "levenshtein") || isCall(n, "jaro_winkler") || isCall(n, eval.DistanceName)
+}
+
+func isCall(n *eval.Node, name string) bool { return n.Op == eval.Call && n.Name == name }
 
 func isOrdering(op eval.Op) bool { return eval.Less <= op && op <= eval.GreaterOrEqual }

@@ -126,25 +126,25 @@ func (l limit) roundedKeys(a *mem.Arena, side table.Side, sum []summand, terms [
 		// A lone right value keeps its key, so both ends of a band are on one axis. The left's room covers both sides.
 		values := &terms[sum[0].node.Index]
 		for row := range keys {
-			x := values.Float(row)
-			if keys[row] = floatKey(x); sum[0].greater && math.IsNaN(x) {
+			x := sum[0].float(terms, row)
+			if keys[row] = floatKey(x); sum[0].greater && math.IsNaN(x) || l.open && !values.Has(row) {
 				keys[row] = loosest
 			}
 		}
 		return keys
 	}
-	room := math.Copysign(float64(len(l.left)+len(l.right))*0x1p-50, float64(loosest))
+	room := math.Copysign(float64(len(l.left)+len(l.right))*0x1p-48, float64(loosest))
 	for row := range keys {
 		total, size := 0.0, 0.0
 		for _, part := range sum {
-			x := terms[part.node.Index].Float(row)
-			if part.negative {
-				x = -x
+			x := part.float(terms, row)
+			if l.open && !terms[part.node.Index].Has(row) {
+				x = math.NaN()
 			}
 			total, size = total+x, size+math.Abs(x)
 		}
 		if keys[row] = loosest; size < math.MaxFloat64/2 {
-			keys[row] = floatKey(total + (size+0x1p-1022)*room)
+			keys[row] = floatKey(total + (size+0x1p-750)*room)
 		}
 	}
 	return keys

@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenon/tenon/internal/eval"
@@ -12,6 +13,17 @@ type summand struct {
 	negative bool
 	// greater says that it stood on the greater side of a comparison, which NaN makes true.
 	greater bool
+	// factor, if set, multiplies it, and says that the sum is only as good as doubles.
+	factor float64
+}
+
+// float returns the summand of one row, whose node is a term.
+func (s summand) float(terms []eval.Values, row int) float64 {
+	x := terms[s.node.Index].Float(row) * cmp.Or(s.factor, 1)
+	if s.negative {
+		return -x
+	}
+	return x
 }
 
 // addSummands appends those of like.node, with like's sign.
@@ -22,17 +34,18 @@ func addSummands(sum []summand, like summand) []summand {
 	}
 	for i, arg := range n.Args {
 		flips := n.Op == eval.Negate || n.Op == eval.Subtract && i == 1
-		sum = addSummands(sum, summand{arg, like.negative != flips, like.greater})
+		sum = addSummands(sum, summand{arg, like.negative != flips, like.greater, like.factor})
 	}
 	return sum
 }
 
 // difference returns the summands of a comparison's first operand less its second.
 func difference(n *eval.Node) []summand {
-	return addSummands(addSummands(nil, summand{node: n.Args[0]}), summand{n.Args[1], true, true})
+	return addSummands(addSummands(nil, summand{node: n.Args[0]}), summand{node: n.Args[1], negative: true, greater: true})
 }
 
 func needsBoth(s summand) bool { return s.node.Sides == eval.Both }
+func isScaled(s summand) bool  { return s.factor != 0 }
 func isRounded(s summand) bool { return !s.node.Type.IsExact() }
 
 // A separation is a sum that is compared with zero, turned into a right sum that is compared with a left one.
@@ -130,19 +143,40 @@ func (r *rewriter) limits(n *eval.Node) (limits []limit, whole bool) {
 	switch n.Op {
 	case eval.Equal:
 		for _, operands := range [2][2]*eval.Node{{n.Args[0], n.Args[1]}, {n.Args[1], n.Args[0]}} {
-			if at, err := r.compiler.Apply(eval.LessOrEqual, operands[:]...); err == nil && n.Args[0].Type.IsNumber() && n.Args[1].Type.IsNumber() {
+			if at, err := r.compiler.Apply(eval.LessOrEqual, operands[:]...); err == nil && isAmount(n.Args[0]) && isAmount(n.Args[1]) {
 				found, _ := r.limits(at)
 				limits = append(limits, found...)
 			}
 		}
 		return limits, false
+	case eval.Call:
+		return prefixLimits(n), false
 	case eval.Less, eval.LessOrEqual:
 	default:
 		return nil, false
 	}
-	sum := difference(n)
-	if slices.ContainsFunc(sum, func(s summand) bool { return needsBoth(s) && s.node.Op != eval.Abs }) {
-		return r.extremeLimits(n), false
+	return r.sumLimits(difference(n), n.Op == eval.Less)
+}
+
+// prefixLimits reads starts_with: a text sorts between its prefix and that prefix's ceiling.
+func prefixLimits(n *eval.Node) []limit {
+	if !isCall(n, "starts_with") || n.Args[0].Sides == eval.Both || n.Args[1].Sides == eval.Both {
+		return nil
+	}
+	text, prefix, ceiling := []summand{{node: n.Args[0]}}, []summand{{node: n.Args[1]}}, []summand{{node: eval.Ceiling(n.Args[1])}}
+	if n.Args[0].Sides == eval.LeftOnly {
+		return []limit{{left: text, right: prefix, high: true}, {left: text, right: ceiling, strict: true, open: true}}
+	}
+	return []limit{{left: prefix, right: text}, {left: ceiling, right: text, high: true, strict: true, open: true}}
+}
+
+func isAmount(n *eval.Node) bool { return n.Type.IsNumber() || n.Type.Kind == eval.Duration }
+
+// sumLimits is limits for a sum that is at most zero, or strictly less.
+func (r *rewriter) sumLimits(sum []summand, strict bool) (limits []limit, whole bool) {
+	sum = r.divided(sum)
+	if at := slices.IndexFunc(sum, func(s summand) bool { return needsBoth(s) && s.node.Op != eval.Abs }); at >= 0 {
+		return r.extremeLimits(sum, at, strict), false
 	}
 	plain := slices.DeleteFunc(slices.Clone(sum), needsBoth)
 	sums := [][]summand{plain}
@@ -151,7 +185,7 @@ func (r *rewriter) limits(n *eval.Node) (limits []limit, whole bool) {
 	}
 	whole = len(sums) > 0 && len(sum)-len(plain) <= 1
 	for _, sum := range sums {
-		l, ok := r.limitOf(sum, n.Op == eval.Less)
+		l, ok := r.limitOf(sum, strict)
 		if whole = whole && ok && !l.rounded; ok {
 			limits = append(limits, l)
 		}
@@ -169,7 +203,7 @@ func withoutAbs(sum, plain []summand) (sums [][]summand) {
 			return nil
 		}
 		for _, negative := range [2]bool{false, true} {
-			sums = append(sums, addSummands(slices.Clone(plain), summand{node: part.node.Args[0], negative: negative}))
+			sums = append(sums, addSummands(slices.Clone(plain), summand{node: part.node.Args[0], negative: negative, factor: part.factor}))
 		}
 	}
 	return sums
@@ -182,7 +216,7 @@ func (r *rewriter) limitOf(sum []summand, strict bool) (limit, bool) {
 		return limit{}, false
 	}
 	l := limit{left: s.left, right: s.right, high: !s.flipped, strict: strict}
-	if left, right, ok := r.operands(eval.Less, s); ok && (len(sum) == 2 || !slices.ContainsFunc(sum, isRounded)) {
+	if left, right, ok := r.operands(eval.Less, s); ok && !slices.ContainsFunc(sum, isScaled) && (len(sum) == 2 || !slices.ContainsFunc(sum, isRounded)) {
 		l.left, l.right = []summand{{node: left}}, []summand{{node: right}}
 		return l, true
 	}
@@ -190,22 +224,26 @@ func (r *rewriter) limitOf(sum []summand, strict bool) (limit, bool) {
 	return l, !slices.ContainsFunc(sum, func(s summand) bool { return !s.node.Type.IsExact() && !s.node.Type.IsNumber() })
 }
 
-// extremeLimits reads greatest(a, b) < least(c, d), a common wording of an
-// overlap. Both functions skip missing values, so there a missing value sets no limit.
-func (r *rewriter) extremeLimits(n *eval.Node) (limits []limit) {
-	argsOf := func(name string, n *eval.Node) []*eval.Node {
-		if n.Op == eval.Call && n.Name == name {
-			return n.Args
-		}
-		return []*eval.Node{n}
+// extremeLimits reads a greatest that is added or a least that is taken away, as in
+// greatest(a, b) < least(c, d): the sum is no larger with any one operand in its place.
+// Both functions skip missing values, so there a missing value sets no limit.
+func (r *rewriter) extremeLimits(sum []summand, at int, strict bool) (limits []limit) {
+	part, name := sum[at], "greatest"
+	if part.negative {
+		name = "least"
 	}
-	for _, lesser := range argsOf("greatest", n.Args[0]) {
-		for _, greater := range argsOf("least", n.Args[1]) {
-			if lesser.Sides^greater.Sides != eval.Both || lesser.Sides == eval.Both || greater.Sides == eval.Both {
-				continue
-			}
-			if l, ok := r.limitOf([]summand{{node: lesser}, {greater, true, true}}, n.Op == eval.Less); ok && !l.rounded {
-				l.open = true
+	// One NaN makes the greatest NaN, and with it the greater side, whatever the other operands are.
+	if !isCall(part.node, name) || !part.negative && part.greater && isRounded(part) {
+		return nil
+	}
+	for _, arg := range part.node.Args {
+		if !r.mayUnfold() {
+			break
+		}
+		part.node = arg
+		found, _ := r.sumLimits(slices.Concat(sum[:at], addSummands(nil, part), sum[at+1:]), strict)
+		for _, l := range found {
+			if l.open = true; slices.ContainsFunc(l.left, func(s summand) bool { return s.node.Sides == eval.LeftOnly }) {
 				limits = append(limits, l)
 			}
 		}

@@ -1,7 +1,6 @@
 package condition
 
 import (
-	"fmt"
 	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/eval"
@@ -17,8 +16,6 @@ import (
 const (
 	// smallGroup is a size up to which testing a group's rows costs less than indexing them.
 	smallGroup = 4
-	// longLoop is a number of pairs that takes several seconds to test.
-	longLoop = 2_000_000_000
 	// cellBytes is the size that a cell is taken to have, to guess a table's rows.
 	cellBytes = 8
 	// spreadEffort is the work that a small left side is taken to make in all, at most, so that it is cut into enough batches.
@@ -34,10 +31,14 @@ type matcher struct {
 	loops bool
 	// scores has an as-of's key for each right row, if there is a use for them.
 	scores func() eval.Keys
-	seen   atomic.Int64
+	// extents are those of the right terms, if the score is an integer.
+	extents []eval.Extent
+	// seen counts left rows, and wasted their candidates that came to nothing.
+	seen, wasted atomic.Int64
 }
 
 func (b *bound) Index(run *flow.Run, pool *mem.Pool, right match.Right, pick match.Pick) (match.Matcher, error) {
+	b.begun.Store(true)
 	r := rightRows{run: run, pool: pool, count: right.Rows, index: right.Index, sample: b.sample}
 	if r.terms = b.terms.Load(mem.NewArena(pool), table.Right, right.Terms); b.rank == nil {
 		r.pick = pick
@@ -88,7 +89,7 @@ func (m *matcher) Effort() (effort int) {
 func (m *matcher) Match(w *flow.Worker, left match.Left, emit func(match.Pairs) error) error {
 	a := w.Arena()
 	defer w.Release(a)
-	m.noticeIfLong(len(left.Groups))
+	m.noticeLoop(len(left.Groups))
 	rows := eval.Rows{m.terms.Load(a, table.Left, left.Terms), m.right.terms}
 	sieve := sift.Sieve{Rows: len(left.Groups), Limit: left.Limit, Effort: m.Effort(), Pick: m.pick, Ranking: m.ranking(rows)}
 	probes, residual := make([]sift.Probe, len(m.finders)), m.rest
@@ -109,21 +110,9 @@ func (m *matcher) Match(w *flow.Worker, left match.Left, emit func(match.Pairs) 
 	if residual != nil {
 		sieve.Filter = func(a *mem.Arena, pairs sift.Pairs) (int, error) {
 			kept, err := eval.Filter(a, residual, rows, eval.Pairs{pairs.Left, pairs.Right})
+			m.noticeWaste(len(pairs.Left) - kept.Len())
 			return kept.Len(), err
 		}
 	}
 	return sieve.Match(w, a, emit)
-}
-
-func (m *matcher) noticeIfLong(rows int) {
-	if !m.loops || m.whole == nil && m.rank == nil || m.run.Notice == nil {
-		return
-	}
-	each := m.finders[0].effort()
-	if pairs := float64(max(m.seen.Add(int64(rows)), m.leftRows())) * float64(each); pairs >= longLoop && each > smallGroup {
-		m.noticed.Do(func() {
-			m.run.Notice(fmt.Sprintf("no index fits this condition, so about %.0f billion pairs may have to be tested: "+
-				"a key (--on), or an equality or a range in --where, would narrow them", pairs/1e9))
-		})
-	}
 }

@@ -10,7 +10,8 @@ import (
 type rewriter struct {
 	compiler *eval.Compiler
 	// err is the first that apply met.
-	err error
+	err      error
+	unfolded int
 }
 
 // apply is for operands that are known to suit the operator.
@@ -45,8 +46,10 @@ func conjuncts(n *eval.Node) []*eval.Node {
 // comparison, and with what all branches of an "or" share taken out in front.
 // What one side decides is left as it is.
 func (r *rewriter) normal(n *eval.Node, negated bool) *eval.Node {
-	switch {
+	switch inner, opposite := wrapped(n, negated); {
 	case n.Sides != eval.Both:
+	case inner != nil:
+		return r.normal(inner, opposite)
 	case n.Op == eval.Not:
 		return r.normal(n.Args[0], !negated)
 	case n.Op == eval.And, n.Op == eval.Or:
@@ -68,6 +71,30 @@ func (r *rewriter) normal(n *eval.Node, negated bool) *eval.Node {
 	}
 	return n
 }
+
+// wrapped reads "p is true", "p = false", "coalesce(p, false)" and the like. It returns
+// p if n, or its negation, is true just when p is or, with opposite, just when p is false.
+func wrapped(n *eval.Node, negated bool) (p *eval.Node, opposite bool) {
+	at := slices.IndexFunc(n.Args, func(arg *eval.Node) bool {
+		return arg.Op == eval.Constant && arg.Type.Kind == eval.Boolean && arg.Value.Has(0)
+	})
+	if at < 0 || len(n.Args) != 2 {
+		return nil, false
+	}
+	switch p, constant := n.Args[1-at], n.Args[at].Value.IsTrue(0); {
+	case !isTest(p):
+	case n.Op == eval.Equal, n.Op == eval.Same && !negated:
+		return p, constant == negated
+	case n.Op == eval.NotEqual:
+		return p, constant != negated
+	case n.Op == eval.Coalesce && at == 1 && constant == negated:
+		return p, negated
+	}
+	return nil, false
+}
+
+// isTest reports that n is true, false or missing, and never text that failed to read as one of those.
+func isTest(n *eval.Node) bool { return n.Type.Kind == eval.Boolean && !n.Type.IsLenient() }
 
 // comparison has one form however it was turned: an ordering has its lesser
 // operand first, and an equality its left one.

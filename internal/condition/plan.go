@@ -59,6 +59,7 @@ func newPlan(compiler *eval.Compiler, g goal, algorithm string) (*plan, error) {
 	p.whole = p.split(paired)
 	if g.rank != nil {
 		stored := *g.rank
+		stored.wideScore = p.terms.Split(eval.WidenPairs(stored.score))
 		if stored.score = p.terms.Split(stored.score); stored.distance != nil {
 			stored.distance = p.terms.Split(stored.distance)
 		}
@@ -80,7 +81,7 @@ func newPlan(compiler *eval.Compiler, g goal, algorithm string) (*plan, error) {
 			rest = append(rest, n)
 		}
 	}
-	if p.rest = p.split(rest); len(p.branches) == 1 && p.branches[0].access == nil {
+	if p.rest = p.split(rest); len(p.branches) == 1 && p.branches[0].isLoop() {
 		p.branches = nil
 	}
 	return p.plan, p.err
@@ -169,6 +170,12 @@ func (p *planner) expand(n *eval.Node, of, room int) (branches [][]clause) {
 	if n.Sides == eval.Both {
 		c.limits, c.limitsSuffice = p.limits(n)
 	}
+	if !p.narrows(c) {
+		if weaker := p.implied(n); weaker != nil {
+			// No index answers c, so it is still tested.
+			return multiply(p.expand(weaker, of, room), [][]clause{{c}})
+		}
+	}
 	return [][]clause{{c}}
 }
 
@@ -201,5 +208,5 @@ func (p *planner) expandOr(n *eval.Node, of, room int) (branches [][]clause) {
 
 // narrows reports whether a clause spares a branch from testing every pair.
 func (p *planner) narrows(c clause) bool {
-	return c.node.Sides != eval.Both || len(c.limits) > 0 || p.equality(c.node) != nil || thresholdOf(c.node) != nil || proximityOf(c.node) != nil
+	return c.node.Sides != eval.Both || len(c.limits) > 0 || p.equality(c.node) != nil || p.thresholdOf(c.node) != nil || proximityOf(c.node) != nil
 }

@@ -31,42 +31,17 @@ func between(call *eval.Node, metric spatial.Metric, scale float64) *proximity {
 }
 
 // distanceOf returns nil unless n is the distance between the sides, perhaps in another unit.
-func distanceOf(n *eval.Node, scale float64) *proximity {
-	// Beyond these, products could overflow or vanish.
-	const leastScale, mostScale = 1e-30, 1e30
-	factor := func(n *eval.Node) float64 {
-		if n.Op != eval.Constant || !n.Type.IsNumber() || !n.Value.Has(0) {
-			return math.NaN()
-		}
-		return n.Value.Float(0)
-	}
-	switch {
-	case !(leastScale < scale && scale < mostScale):
-	case n.Op == eval.Call && n.Name == eval.DistanceName:
+func distanceOf(n *eval.Node) *proximity {
+	if n, scale := unscaled(n); n.Op == eval.Call && n.Name == eval.DistanceName && scale > 0 {
 		return between(n, n.Args[0].Type.Metric, scale)
-	case n.Op == eval.Divide:
-		return distanceOf(n.Args[0], scale/factor(n.Args[1]))
-	case n.Op == eval.Multiply && n.Args[0].Op == eval.Constant:
-		return distanceOf(n.Args[1], scale*factor(n.Args[0]))
-	case n.Op == eval.Multiply:
-		return distanceOf(n.Args[0], scale*factor(n.Args[1]))
 	}
 	return nil
 }
 
 // proximityOf returns nil unless a normal condition implies one.
 func proximityOf(n *eval.Node) *proximity {
-	switch n.Op {
-	case eval.Call:
-		if n.Name == eval.IntersectsName || n.Name == eval.WithinName {
-			return between(n, spatial.Plane, 1)
-		}
-	case eval.Equal, eval.Same:
-		for i, arg := range n.Args {
-			if arg.Op == eval.Constant && arg.Type.Kind == eval.Boolean && arg.Value.IsTrue(0) {
-				return proximityOf(n.Args[1-i])
-			}
-		}
+	if n.Op == eval.Call && (n.Name == eval.IntersectsName || n.Name == eval.WithinName) {
+		return between(n, spatial.Plane, 1)
 	}
 	if n.Op != eval.Less && n.Op != eval.LessOrEqual && n.Op != eval.Equal {
 		return nil
@@ -76,7 +51,7 @@ func proximityOf(n *eval.Node) *proximity {
 	if at < 0 || sum[at].negative && n.Op != eval.Equal {
 		return nil
 	}
-	p := distanceOf(sum[at].node, 1)
+	p := distanceOf(sum[at].node)
 	for i, part := range sum {
 		if p == nil || i == at {
 			continue

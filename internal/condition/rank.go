@@ -1,20 +1,24 @@
 package condition
 
 import (
-	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/tenon/tenon/internal/eval"
-	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )
 
 // prepareScores puts off making an as-of's keys, since its index often needs no scores.
 func (m *matcher) prepareScores() {
-	if m.rank == nil || !m.rank.asOf {
+	if m.rank == nil {
+		return
+	}
+	if !m.rank.asOf {
+		if m.rank.score.Type.Kind == eval.Integer {
+			m.extents = extentsOf(m.right.terms)
+		}
 		return
 	}
 	m.scores = sync.OnceValue(func() eval.Keys {
@@ -28,13 +32,18 @@ func (m *matcher) ranking(rows eval.Rows) *sift.Ranking {
 	if m.rank == nil {
 		return nil
 	}
+	score := m.rank.score
+	if m.extents != nil && !(extentOf(score, [2][]eval.Extent{extentsOf(rows[table.Left]), m.extents}).Size < safeInteger) {
+		score = m.rank.wideScore
+	}
 	r := &sift.Ranking{Rule: m.rank.Rule, ScoresAll: m.rank.asOf}
 	r.Score = func(a *mem.Arena, pairs sift.Pairs, scores []int64) (int, error) {
-		return m.score(a, rows, pairs, scores)
+		m.noticeWaste(len(pairs.Left) - min(len(pairs.Left), m.rank.K*int(1+pairs.Left[len(pairs.Left)-1]-pairs.Left[0])))
+		return m.score(a, score, rows, pairs, scores)
 	}
-	if kind := m.rank.score.Type.Kind; kind != eval.Integer && kind != eval.Double {
+	if kind := score.Type.Kind; kind != eval.Integer && kind != eval.Double {
 		r.Exact = func(a *mem.Arena, pairs sift.Pairs) (func(i, j uint32) int, error) {
-			return m.rank.comparer(a, rows, eval.Pairs{pairs.Left, pairs.Right})
+			return m.rank.comparer(a, score, rows, eval.Pairs{pairs.Left, pairs.Right})
 		}
 	}
 	if m.Compiled.Distance != nil {
@@ -52,28 +61,10 @@ func (m *matcher) distances(a *mem.Arena, rows eval.Rows, pairs sift.Pairs) (vec
 		return nil, err
 	}
 	t, _ := m.Distance()
-	v, err := eval.Export(a, m.rank.distance, values, t)
-	if err != nil || m.rank.distance.Type.Kind != eval.Decimal {
-		return v, err
-	}
-	return withinDoubles(a, vector.ToText(a, v), &values), nil
+	return eval.Export(a, m.rank.distance, values, t)
 }
 
-// withinDoubles rounds the decimals that have more digits than a double, which is how a typed format stores them.
-func withinDoubles(a *mem.Arena, spelled vector.Text, values *eval.Values) vector.Text {
-	const safeLength, room = 15, 400
-	if !slices.ContainsFunc(spelled.Spans, func(s kernel.Span) bool { return s.Len() > safeLength }) {
-		return spelled
-	}
-	b := vector.NewTextBuilder(a, spelled.Len())
-	for row := range spelled.Len() {
-		b.Data = strconv.AppendFloat(b.Room(room), values.Float(row), 'f', -1, 64)
-		b.End()
-	}
-	return b.Text
-}
-
-func (m *matcher) score(a *mem.Arena, rows eval.Rows, pairs sift.Pairs, scores []int64) (kept int, err error) {
+func (m *matcher) score(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs sift.Pairs, scores []int64) (kept int, err error) {
 	if m.rank.asOf {
 		keys := m.scores().Words
 		for i, right := range pairs.Right {
@@ -83,13 +74,13 @@ func (m *matcher) score(a *mem.Arena, rows eval.Rows, pairs sift.Pairs, scores [
 		}
 		return len(scores), nil
 	}
-	values, err := eval.Score(a, m.rank.score, rows, eval.Pairs{pairs.Left, pairs.Right})
+	values, err := eval.Score(a, score, rows, eval.Pairs{pairs.Left, pairs.Right})
 	if err != nil {
 		return 0, err
 	}
 	// The scale of other exact numbers may differ from call to call, so only their doubles can be compared.
-	if m.rank.score.Type.Kind == eval.Integer {
-		_, keys := eval.NewOrder(a, m.rank.score, m.rank.score, values)
+	if score.Type.Kind == eval.Integer {
+		_, keys := eval.NewOrder(a, score, score, values)
 		copy(scores, keys.Words)
 	} else {
 		floatKeys(scores, &values)
@@ -107,8 +98,8 @@ func (m *matcher) score(a *mem.Arena, rows eval.Rows, pairs sift.Pairs, scores [
 }
 
 // comparer returns a function that compares pairs, which all have a score, by their positions: the better is less.
-func (r *rank) comparer(a *mem.Arena, rows eval.Rows, pairs eval.Pairs) (func(i, j uint32) int, error) {
-	values, err := eval.Score(a, r.score, rows, pairs)
+func (r *rank) comparer(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs eval.Pairs) (func(i, j uint32) int, error) {
+	values, err := eval.Score(a, score, rows, pairs)
 	return func(i, j uint32) int {
 		if r.descending {
 			i, j = j, i

@@ -1,10 +1,12 @@
 package condition
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/tenon/tenon/internal/eval"
+	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/fuzzy"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
@@ -49,11 +51,11 @@ type threshold struct {
 }
 
 // thresholdOf returns nil unless a normal condition implies one.
-func thresholdOf(n *eval.Node) *threshold {
+func (r *rewriter) thresholdOf(n *eval.Node) *threshold {
 	if n.Op != eval.Less && n.Op != eval.LessOrEqual && n.Op != eval.Equal {
 		return nil
 	}
-	sum := difference(n)
+	sum := r.divided(difference(n))
 	at := slices.IndexFunc(sum, needsBoth)
 	if at < 0 {
 		return nil
@@ -78,31 +80,29 @@ func (t threshold) reach(terms []eval.Values, row int) float64 {
 		reach = 1
 	}
 	for _, part := range t.others {
-		x := terms[part.node.Index].Float(row)
-		if !part.negative {
-			x = -x
-		}
+		x := -part.float(terms, row)
 		reach, size = reach+x, size+math.Abs(x)
 	}
 	switch {
 	case !(size < math.MaxFloat64):
 		return math.Inf(1)
-	case t.strict && t.metric == similarity.Levenshtein && len(t.others) == 1 && t.others[0].node.Type.Kind == eval.Integer:
+	case t.strict && t.metric == similarity.Levenshtein && len(t.others) == 1 && !isScaled(t.others[0]) && t.others[0].node.Type.Kind == eval.Integer:
 		return reach - 1
 	}
 	return reach + size*0x1p-40
 }
 
-// rankedLikeness returns nil unless the join ranks by a likeness, or by 1 less one.
+// rankedLikeness returns nil unless the join ranks by a likeness, perhaps in another unit or from another zero.
 func (p *planner) rankedLikeness() *likeness {
 	if p.goal.rank == nil || p.goal.rank.asOf {
 		return nil
 	}
-	sum := addSummands(nil, summand{node: p.goal.rank.score})
-	if first := sum[0]; len(sum) == 2 && !first.negative && first.node.Op == eval.Constant && first.node.Value.Float(0) == 1 && sum[1].negative {
-		sum = sum[1:]
-	}
-	if len(sum) > 1 {
+	// A larger constant could round off more of a similarity than the search allows for.
+	const largest = 100
+	sum := slices.DeleteFunc(p.divided(addSummands(nil, summand{node: p.goal.rank.score})), func(s summand) bool {
+		return s.node.Op == eval.Constant && math.Abs(s.node.Value.Float(0))*cmp.Or(s.factor, 1) <= largest
+	})
+	if len(sum) != 1 {
 		return nil
 	}
 	return likenessOf(sum[0])
@@ -113,16 +113,22 @@ type similar struct {
 	likeness
 	thresholds  []threshold
 	ranks, ties bool
+	// givesUp makes it a rival of another index.
+	givesUp bool
 }
 
 func planSimilar(p *planner, clauses []*clause) access {
-	chosen, x := p.rankedLikeness(), similar{}
-	if x.ranks = chosen != nil; x.ranks {
-		// Two similarities can round to one distance.
-		x.ties = p.rank.Ties || chosen.metric == similarity.JaroWinkler
+	if x := p.similarTo(p.rankedLikeness(), clauses); x.left != nil {
+		return x
 	}
+	return nil
+}
+
+// similarTo ranks by chosen, which may be nil. The result has no texts if there is nothing to index.
+func (p *planner) similarTo(chosen *likeness, clauses []*clause) similar {
+	x := similar{ranks: chosen != nil, ties: chosen != nil && p.rank.Ties}
 	for _, c := range clauses {
-		t := thresholdOf(c.node)
+		t := p.thresholdOf(c.node)
 		if t == nil || chosen != nil && !chosen.equals(t.likeness) {
 			continue
 		}
@@ -132,7 +138,7 @@ func planSimilar(p *planner, clauses []*clause) access {
 		chosen, x.thresholds = t.likeness, append(x.thresholds, *t)
 	}
 	if chosen == nil {
-		return nil
+		return x
 	}
 	x.likeness = likeness{chosen.metric, p.terms.Add(chosen.left), p.terms.Add(chosen.right)}
 	return x
@@ -144,6 +150,7 @@ type similarFinder struct {
 	similar
 	index *fuzzy.Finder
 	size  int
+	pick  match.Pick
 }
 
 func (x similar) build(r rightRows) (finder, error) {
@@ -152,12 +159,15 @@ func (x similar) build(r rightRows) (finder, error) {
 	}
 	groups := r.request().Groups
 	index, err := fuzzy.New(r.run, r.pool, groups, x.metric, r.terms[x.right.Index].Text())
-	return similarFinder{x, index, groups.TypicalSize()}, err
+	return similarFinder{x, index, groups.TypicalSize(), r.pick}, err
 }
 
 func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {
 	text := &terms[f.left.Index]
 	left := fuzzy.Left{Groups: groups, Text: text.Text(), Limits: mem.Make[float64](a, len(groups)), Ranks: f.ranks, Ties: f.ties}
+	if left.First, left.GivesUp = f.pick == match.First, f.givesUp; f.metric == similarity.JaroWinkler {
+		left.Blur = 0x1p-40 // Two similarities can round to one score.
+	}
 	dropMissing(groups, text)
 	for row := range groups {
 		left.Limits[row] = math.Inf(1)

@@ -31,7 +31,7 @@ func planNearby(p *planner, clauses []*clause) access {
 		}
 	}
 	if rank := p.goal.rank; rank != nil && !rank.asOf {
-		x.proximity = distanceOf(rank.score, 1)
+		x.proximity = distanceOf(rank.score)
 	}
 	// Any other limit leaves few candidates, and a walk outward might pass every row to find them.
 	other := slices.IndexFunc(x.limits, func(limit *proximity) bool { return x.proximity == nil || !limit.narrows(x.proximity) })

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"context"
+
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/kernel"
@@ -19,6 +21,8 @@ type Compiler struct {
 	Options equality.Options
 	// Sample is nil while checking.
 	Sample Sampler
+	// Context, if set, stops the functions whose time grows with the product of two lengths.
+	Context context.Context
 
 	columns [2][]table.Column
 	samples map[[2]int][]string
@@ -61,17 +65,6 @@ func (c *Compiler) compile(text string, finish func(*builder, *Node) *Node) (*No
 // may be converted and constants folded, so the result need not have that Op.
 func (c *Compiler) Apply(op Op, args ...*Node) (*Node, error) {
 	return c.building(args[0].place, func(b *builder) *Node { return b.apply(op, args...) })
-}
-
-// Widen returns an Integer as a Decimal, whose sums do not overflow, and any other node as it is.
-func Widen(n *Node) *Node {
-	if n.Type.Kind != Integer {
-		return n
-	}
-	if n.Op == Constant {
-		return constant(n.place, Type{Kind: Decimal}, n.Value)
-	}
-	return (&Node{Op: Call, Name: "widen", Type: Type{Kind: Decimal}, Args: []*Node{n}, run: unchanged, place: n.place}).seal()
 }
 
 var operators = [...]Op{

@@ -39,8 +39,8 @@ func functions() []function {
 		{"contains", 2, 2, onText(Boolean, testPairs(bytes.Contains))},
 		{"regexp_matches", 2, 2, (*builder).regexpMatches},
 		{"date_trunc", 2, 2, (*builder).dateTrunc},
-		{"levenshtein", 2, 2, measuring(Integer, levenshtein)},
-		{"jaro_winkler", 2, 2, measuring(Double, jaroWinkler)},
+		{"levenshtein", 2, 2, measuring(Integer, (*Compiler).levenshtein)},
+		{"jaro_winkler", 2, 2, measuring(Double, (*Compiler).jaroWinkler)},
 		{IntersectsName, 2, 2, (*builder).intersects},
 		{WithinName, 2, 2, within(0)},
 		{"st_contains", 2, 2, within(1)},
@@ -118,11 +118,13 @@ func onText(result Kind, run routine) func(*builder, string, []*Node) *Node {
 }
 
 // measuring builds a function whose time grows with the product of the lengths of its texts.
-func measuring(result Kind, run routine) func(*builder, string, []*Node) *Node {
+func measuring(result Kind, measure func(*Compiler, *frame, *Node, []Values) (Values, error)) func(*builder, string, []*Node) *Node {
 	return func(b *builder, name string, args []*Node) *Node {
 		for i, n := range args {
 			args[i] = b.call("measurable", Type{Kind: Text}, refuseLong, onCell, b.text(name, n))
 		}
+		c := b.Compiler
+		run := func(f *frame, n *Node, args []Values) (Values, error) { return measure(c, f, n, args) }
 		return b.call(name, Type{Kind: result}, run, never, args...)
 	}
 }

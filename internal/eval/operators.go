@@ -28,7 +28,7 @@ func (b *builder) apply(op Op, args ...*Node) *Node {
 		return b.arithmetic(op, x, y)
 	}
 	x, y := b.comparable(op, args[0], args[1])
-	return b.node(&Node{Op: op, Type: booleanType, run: compare, Args: []*Node{x, y}})
+	return b.node(&Node{Op: op, Type: booleanType, run: compare, Args: []*Node{WidenPairs(x), WidenPairs(y)}})
 }
 
 func (b *builder) condition(n *Node) *Node {
@@ -137,13 +137,16 @@ func (b *builder) double(n *Node) *Node {
 	return b.seconds(n)
 }
 
+// DoubleName is the Name of the Call that rounds an exact value to a double.
+const DoubleName = "double"
+
 // seconds returns an exact number, or a duration's seconds, as a double.
 func (b *builder) seconds(n *Node) *Node {
 	how := onValue
 	if n.Type.Kind == Integer {
 		how = never
 	}
-	return b.call("double", doubleType, toFloats, how, n)
+	return b.call(DoubleName, doubleType, toFloats, how, WidenPairs(n))
 }
 
 func (b *builder) operation(op Op, t Type, x, y *Node) *Node {
@@ -186,6 +189,9 @@ func (b *builder) arithmetic(op Op, x, y *Node) *Node {
 	case (s.IsNumber() || s.Days) && (t.IsNumber() || t.Days) && (op == Divide || s.Kind == Double || t.Kind == Double):
 		return b.operation(op, doubleType, b.double(x), b.double(y))
 	case s.IsNumber() && t.IsNumber():
+		if max(s.Kind, t.Kind) == Decimal {
+			x, y = WidenPairs(x), WidenPairs(y)
+		}
 		return b.operation(op, numberType(s, t), x, y)
 	case s.IsExact() && t.IsExact():
 		if n := b.timeArithmetic(op, x, y); n != nil {
@@ -235,6 +241,9 @@ func (b *builder) dayCount(n *Node, other Type) *Node {
 	return n
 }
 
+// shortList is the most constants that a value of both sides is tested against one by one.
+const shortList = 8
+
 // in tests constants by a search, and anything else by equalities, which an index can serve.
 func (b *builder) in(sought *Node, candidates []*Node) *Node {
 	type set struct {
@@ -246,7 +255,7 @@ func (b *builder) in(sought *Node, candidates []*Node) *Node {
 	var tests []*Node
 	for _, candidate := range candidates {
 		x, y := b.comparable(Equal, sought, candidate)
-		if y.Op != Constant || !y.Value.Has(0) || b.err != nil {
+		if y.Op != Constant || !y.Value.Has(0) || b.err != nil || x.Sides == Both && len(candidates) <= shortList {
 			tests = append(tests, b.apply(Equal, x, y))
 			continue
 		}

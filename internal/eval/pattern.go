@@ -2,11 +2,13 @@ package eval
 
 import (
 	"bytes"
+	"context"
 	"regexp"
 	"sync"
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/tenon/tenon/internal/eval/pace"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -21,11 +23,16 @@ func (b *builder) like(args []*Node) *Node {
 			return b.fail("escape takes one character in 'single quotes'")
 		}
 	}
-	return onText(Boolean, testPairs(func(text, pattern []byte) bool { return isLike(text, pattern, escape) }))(b, "like", args)
+	ctx := b.Context
+	return onText(Boolean, func(f *frame, _ *Node, args []Values) (Values, error) {
+		pacer := pace.Pacer{Context: ctx}
+		out := f.eachInt(args, func(row int) int64 { return bit(isLike(&pacer, args[0].text.At(row), args[1].text.At(row), escape)) })
+		return out, pacer.Err
+	})(b, "like", args)
 }
 
 // isLike only ever goes back to the last %, since what came before it has matched as early as it can.
-func isLike(text, pattern, escape []byte) bool {
+func isLike(pacer *pace.Pacer, text, pattern, escape []byte) bool {
 	var retryText, retryPattern []byte
 	for canRetry := false; ; {
 		escaped := len(escape) > 0 && len(pattern) > len(escape) && bytes.HasPrefix(pattern, escape)
@@ -44,7 +51,7 @@ func isLike(text, pattern, escape []byte) bool {
 			text, pattern = text[skipRunes(text, 1):], pattern[1:]
 		case len(pattern) > 0 && pattern[0] == text[0]:
 			text, pattern = text[1:], pattern[1:]
-		case canRetry:
+		case canRetry && pacer.Spend(1+len(retryText)-len(text)):
 			retryText = retryText[skipRunes(retryText, 1):]
 			text, pattern = retryText, retryPattern
 		default:
@@ -55,6 +62,7 @@ func isLike(text, pattern, escape []byte) bool {
 
 // patterns keeps compiled regular expressions, since those of a column come round again for every left row.
 type patterns struct {
+	ctx      context.Context
 	compiled sync.Map
 	count    atomic.Int64
 }
@@ -73,7 +81,7 @@ func (p *patterns) compile(source []byte) (*regexp.Regexp, error) {
 }
 
 func (b *builder) regexpMatches(name string, args []*Node) *Node {
-	known, text, pattern, how := new(patterns), b.text(name, args[0]), b.text(name, args[1]), onValue
+	known, text, pattern, how := &patterns{ctx: b.Context}, b.text(name, args[0]), b.text(name, args[1]), onValue
 	if pattern.Op == Constant {
 		if _, err := known.compile(pattern.Value.text.At(0)); err != nil {
 			b.place = pattern.place
@@ -87,9 +95,13 @@ func (b *builder) regexpMatches(name string, args []*Node) *Node {
 func (p *patterns) match(f *frame, n *Node, args []Values) (Values, error) {
 	out := intValues(mem.Zeroed[int64](f.a, f.rows), 0, union(f.a, args...))
 	var pattern *regexp.Regexp
+	pacer := pace.Pacer{Context: p.ctx}
 	for row := range out.ints {
 		if !out.Has(row) {
 			continue
+		}
+		if !pacer.Spend((1 + len(args[0].text.At(row))) * len(args[1].text.At(row))) {
+			return Values{}, pacer.Err
 		}
 		if source := args[1].text.At(row); pattern == nil || pattern.String() != string(source) {
 			var err error

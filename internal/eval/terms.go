@@ -33,7 +33,7 @@ func (t *Terms) Add(n *Node) *Node {
 }
 
 // Split adds the one-sided parts of a tree, and returns what is left to compute for each pair.
-func (t *Terms) Split(n *Node) *Node { return t.split(n, reach{}) }
+func (t *Terms) Split(n *Node) *Node { return reach{}.split(n, t.Add) }
 
 // reach says which rows get as far as a branch of a Case or a Coalesce.
 type reach struct {
@@ -68,28 +68,31 @@ func (r reach) guard(n *Node) *Node {
 	return (&Node{Op: Case, Type: n.Type, Args: append(args, n), place: n.place}).seal()
 }
 
-func (t *Terms) split(n *Node, r reach) *Node {
+// split replaces each one-sided part that its row alone can guard.
+func (r reach) split(n *Node, replace func(*Node) *Node) *Node {
 	switch {
 	case n.Sides == Neither:
 		return n
 	case n.Sides != Both && (!n.CanFail() || !r.unsure[n.Sides.Side()]):
-		return t.Add(r.guard(n))
+		return replace(r.guard(n))
 	}
 	args := make([]*Node, len(n.Args))
 	for i, arg := range n.Args {
 		switch {
 		case n.Op == Case && i%2 == 1:
-			args[i] = t.split(arg, r.when(n.Args[i-1]))
+			args[i] = r.when(n.Args[i-1]).split(arg, replace)
 			r = r.unless(n.Args[i-1])
 		case n.Op == Coalesce:
-			args[i] = t.split(arg, r)
-			r = r.unless(test(Not, not, test(IsNull, isNull, arg)))
+			args[i] = r.split(arg, replace)
+			r = r.unlessPresent(arg)
 		default:
-			args[i] = t.split(arg, r)
+			args[i] = r.split(arg, replace)
 		}
 	}
 	return n.with(args)
 }
+
+func (r reach) unlessPresent(n *Node) reach { return r.unless(test(Not, not, test(IsNull, isNull, n))) }
 
 // when returns the reach of the rows for which a condition is true.
 func (r reach) when(condition *Node) reach {

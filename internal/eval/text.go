@@ -2,10 +2,12 @@ package eval
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tenon/tenon/internal/eval/pace"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/similarity"
@@ -59,6 +61,24 @@ func concatenate(f *frame, n *Node, args []Values) (Values, error) {
 		x, y := args[0].text.At(row), args[1].text.At(row)
 		b.Data = append(append(b.Room(len(x)+len(y)), x...), y...)
 	})
+}
+
+// Ceiling returns a text that sorts after all that start with prefix. It is missing if there is none.
+func Ceiling(prefix *Node) *Node {
+	return (&Node{Op: Call, Name: "ceiling", Type: prefix.Type.computed(), Args: []*Node{prefix}, run: ceiling, place: prefix.place}).seal()
+}
+
+func ceiling(f *frame, _ *Node, args []Values) (Values, error) {
+	b := vector.NewTextBuilder(f.a, f.rows)
+	for row := range f.rows {
+		if cell := args[0].text.At(row); len(cell) == 0 || cell[len(cell)-1] == math.MaxUint8 {
+			b.EndMissing()
+		} else {
+			b.Add(cell)
+			b.Data[len(b.Data)-1]++
+		}
+	}
+	return textValues(f.a, b.Text), nil
 }
 
 // cut keeps a part of each cell of the first operand, without copying it.
@@ -150,20 +170,27 @@ func steadier(n *Node, args []Values) (x, y vector.Text) {
 	return args[0].text, args[1].text
 }
 
-func levenshtein(f *frame, n *Node, args []Values) (Values, error) {
+// measure computes a likeness of two texts.
+func measure[T int64 | float64](ctx context.Context, f *frame, n *Node, args []Values, of func(*similarity.Query, []byte) T) ([]T, []state, error) {
 	var query similarity.Query
 	x, y := steadier(n, args)
-	return f.eachInt(args, func(row int) int64 {
+	pacer := pace.Pacer{Context: ctx}
+	out, states := eachRow(f, args, func(row int) T {
+		if !pacer.Spend(similarity.Steps(x.At(row), y.At(row))) {
+			return 0
+		}
 		query.Set(x.At(row))
-		return int64(query.Levenshtein(y.At(row)))
-	}), nil
+		return of(&query, y.At(row))
+	})
+	return out, states, pacer.Err
 }
 
-func jaroWinkler(f *frame, n *Node, args []Values) (Values, error) {
-	var query similarity.Query
-	x, y := steadier(n, args)
-	return floatValues(eachRow(f, args, func(row int) float64 {
-		query.Set(x.At(row))
-		return query.JaroWinkler(y.At(row))
-	})), nil
+func (c *Compiler) levenshtein(f *frame, n *Node, args []Values) (Values, error) {
+	ints, states, err := measure(c.Context, f, n, args, func(q *similarity.Query, text []byte) int64 { return int64(q.Levenshtein(text)) })
+	return intValues(ints, 0, states), err
+}
+
+func (c *Compiler) jaroWinkler(f *frame, n *Node, args []Values) (Values, error) {
+	floats, states, err := measure(c.Context, f, n, args, (*similarity.Query).JaroWinkler)
+	return floatValues(floats, states), err
 }

@@ -21,7 +21,7 @@ const (
 	// Pending is a number or a time, and only the rows can tell which.
 	Pending
 	Boolean
-	// Integer is an int64: a result out of its range is an error.
+	// Integer is an int64: a result out of its range is an error, but see WidenPairs.
 	Integer
 	Decimal
 	Double
@@ -92,6 +92,9 @@ func (t Type) IsNumber() bool { return Integer <= t.Kind && t.Kind <= Double }
 
 // IsExact reports whether t is a number or a time whose arithmetic never rounds.
 func (t Type) IsExact() bool { return Integer <= t.Kind && t.Kind <= Duration && t.Kind != Double }
+
+// IsLenient reports whether a value may be text that did not read as t, and equals nothing.
+func (t Type) IsLenient() bool { return t.lenient }
 
 func (t Type) isMoment() bool { return t.Kind == Date || t.Kind == Timestamp }
 

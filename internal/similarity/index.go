@@ -53,38 +53,39 @@ func headOf(runes []rune) (head uint32) {
 // A band is the entries from start up to end, whose texts have one length.
 type band struct{ length, start, end int }
 
-// An Index holds texts in order of length, with what it takes to rule most of
+// An Index holds distinct texts in order of length, with what it takes to rule most of
 // them out unread. It is safe for concurrent use.
 type Index struct {
 	metric Metric
 	text   vector.Text
 	bands  []band
 
-	rows       []uint32
+	repeats
+	// firsts has, for each entry, the position in repeats of its first row.
+	firsts     []uint32
 	lengths    []uint32
 	signatures []signature
 	heads      []uint32
 	segments   *segments
 }
 
-// NewIndex indexes the given rows of text, less those that are missing. It keeps text, and memory of a.
+// NewIndex indexes the given rows of text, which are in order, less those that are missing. It keeps both, and memory of a.
 func NewIndex(a *mem.Arena, metric Metric, text vector.Text, rows []uint32) *Index {
 	var runes []rune
 	order := mem.Make[uint64](a, len(rows))[:0]
-	for _, row := range rows {
-		if !text.IsMissing(int(row)) {
-			order = append(order, uint64(utf8.RuneCount(text.At(int(row))))<<32|uint64(row))
-		}
+	same, firsts := findRepeats(a, text, rows)
+	for _, first := range firsts {
+		order = append(order, uint64(utf8.RuneCount(text.At(int(rows[first]))))<<32|uint64(first))
 	}
 	slices.Sort(order)
-	x := &Index{metric: metric, text: text, signatures: mem.Make[signature](a, len(order))}
-	x.rows, x.lengths, x.heads = mem.Make[uint32](a, len(order)), mem.Make[uint32](a, len(order)), mem.Make[uint32](a, len(order))
+	x := &Index{metric: metric, text: text, repeats: same, signatures: mem.Make[signature](a, len(order))}
+	x.firsts, x.lengths, x.heads = mem.Make[uint32](a, len(order)), mem.Make[uint32](a, len(order)), mem.Make[uint32](a, len(order))
 	if metric == Levenshtein && len(order) >= fewestForSegments {
 		x.segments = newSegments(a, len(order))
 	}
 	for entry, packed := range order {
-		x.rows[entry], x.lengths[entry] = uint32(packed), uint32(packed>>32)
-		runes = decode(runes[:0], text.At(int(x.rows[entry])))
+		x.firsts[entry], x.lengths[entry] = uint32(packed), uint32(packed>>32)
+		runes = decode(runes[:0], x.textAt(x.firsts[entry]))
 		x.signatures[entry], x.heads[entry] = signatureOf(runes), headOf(runes)
 		if entry == 0 || x.lengths[entry-1] != x.lengths[entry] {
 			x.bands = append(x.bands, band{length: len(runes), start: entry})
@@ -99,6 +100,8 @@ func NewIndex(a *mem.Arena, metric Metric, text vector.Text, rows []uint32) *Ind
 	}
 	return x
 }
+
+func (x *Index) textAt(position uint32) []byte { return x.text.At(int(x.rows[position])) }
 
 // bandFrom returns the first band whose texts have at least the given length.
 func (x *Index) bandFrom(length int) int {

@@ -85,3 +85,6 @@ func (q *Query) setRow(r rune, row int32) {
 	}
 	q.others[r] = row
 }
+
+// Steps is about how much work it is to measure two texts.
+func Steps(query, text []byte) int { return len(query) + (1+len(query)/64)*len(text) }

@@ -6,23 +6,29 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/tenon/tenon/internal/eval/pace"
 )
 
 // All as a Want's K asks for every text within the Limit.
 const All = math.MaxInt
 
-// A Want says which texts to find.
+// A Want says which rows to find.
 type Want struct {
-	// K is how many, at least 1. Of texts at one distance the lowest rows are kept or, with Ties, all.
+	// K is how many, at least 1. Of rows at one distance the lowest are kept or, with Ties, all.
 	K    int
 	Ties bool
 	// Limit is the greatest distance, which may be infinite.
 	Limit float64
-	// Keep, if set, is given some rows in any order, and returns those that may be found. It may write over them.
-	Keep func(rows []uint32) ([]uint32, error)
+	// Blur, if set, also keeps the texts that are at most so much farther than the last.
+	Blur float64
+	// Each, if set, is how many of a text's rows are wanted: the lowest.
+	Each int
+	// Budget, if set, gives up a search that would measure or find more than so many.
+	Budget int
 }
 
-// A Hit is a text that was found.
+// A Hit is a row that was found.
 type Hit struct {
 	Row      uint32
 	Distance float64
@@ -33,13 +39,20 @@ type Hit struct {
 // It gives each text a level, a lower bound of its distance that costs a few
 // bit counts, and measures texts level by level until no nearer one can be left.
 type Searcher struct {
+	// Pacer can make searches give up.
+	Pacer pace.Pacer
+
 	x         *Index
 	want      Want
 	query     Query
 	signature signature
 	head      uint32
 
-	hits []Hit
+	// texts has positions for rows. They have found rows in all.
+	texts, hits []Hit
+	found       int
+	// budget is what is left of the Want's.
+	budget int
 	// reach is the greatest distance that can still be wanted.
 	reach   float64
 	pending []uint32
@@ -55,32 +68,44 @@ const (
 	jaroLevels = 64
 	// fewestForLevels is how many texts are simply all measured.
 	fewestForLevels = 8
+	// glances at signatures cost as much as one measure.
+	glances = 16
 )
 
-// Nearest returns the wanted texts, nearest first and then by row. They are valid until the next search. The only error is Keep's.
-func (s *Searcher) Nearest(x *Index, query []byte, want Want) ([]Hit, error) {
-	s.x, s.want = x, want
+// Nearest returns the wanted rows, nearest first and then by row, and whether the Limit admits no others.
+// They are valid until the next search. One that gives up finds nothing, and is not complete.
+func (s *Searcher) Nearest(x *Index, query []byte, want Want) (hits []Hit, complete bool) {
+	s.x, s.want, s.budget = x, want, cmp.Or(want.Budget, math.MaxInt)
 	s.query.Set(query)
 	s.signature, s.head = signatureOf(s.query.runes), headOf(s.query.runes)
+	if s.search(); !s.spend(s.found, 0) {
+		return nil, false
+	}
+	return s.rows()
+}
+
+func (s *Searcher) search() {
 	// Most queries that have a near text have one within an edit, which is far cheaper to find.
 	for _, edits := range [...]int{1, nearEdits} {
-		if x.segments == nil || want.K == All && float64(edits+1) <= want.Limit {
-			continue
-		}
-		if complete, err := s.lookUp(edits); complete || err != nil {
-			return s.hits, err
+		if s.x.segments != nil && (s.want.K != All || s.want.Limit < float64(edits+1)) && s.lookUp(edits) {
+			return
 		}
 	}
-	err := s.scan()
-	return s.hits, err
+	s.scan()
+}
+
+// spend counts some measures and their steps, and reports whether to go on.
+func (s *Searcher) spend(measures, steps int) bool {
+	s.budget -= measures
+	return s.Pacer.Spend(steps) && s.budget >= 0
 }
 
 func (s *Searcher) restart(reach float64) {
-	s.hits, s.pending, s.reach = s.hits[:0], s.pending[:0], reach
+	s.texts, s.pending, s.reach, s.found = s.texts[:0], s.pending[:0], reach, 0
 }
 
-// lookUp finds the wanted texts that are within so many edits, and reports whether no others are wanted.
-func (s *Searcher) lookUp(edits int) (complete bool, err error) {
+// lookUp finds the wanted texts that are within so many edits, and reports whether the search is over.
+func (s *Searcher) lookUp(edits int) bool {
 	x, length, listed := s.x, len(s.query.runes), 0
 	s.lists, s.near = s.lists[:0], s.near[:0]
 	for _, b := range x.bands[x.bandFrom(length-edits):x.bandFrom(length+edits+1)] {
@@ -89,14 +114,17 @@ func (s *Searcher) lookUp(edits int) (complete bool, err error) {
 	for _, list := range s.lists {
 		listed += len(list)
 	}
-	if listed > len(x.rows)/2 { // the texts share their pieces, so a scan is less work
-		return false, nil
+	if listed > len(x.firsts)/2 { // the texts share their pieces, so a scan is less work
+		return false
+	}
+	if !s.spend(listed/glances, listed) {
+		return true
 	}
 	for _, list := range s.lists {
 		for _, entry := range list {
 			other := int(x.lengths[entry])
 			if level := max(length, other) - s.shared(x.signatures[entry], other); level <= edits {
-				s.near = append(s.near, uint64(level)<<32|uint64(x.rows[entry]))
+				s.near = append(s.near, uint64(level)<<32|uint64(x.firsts[entry]))
 			}
 		}
 	}
@@ -109,12 +137,10 @@ func (s *Searcher) lookUp(edits int) (complete bool, err error) {
 		}
 		s.pending = append(s.pending, uint32(packed))
 		if i+1 == len(s.near) || s.near[i+1]>>32 != packed>>32 {
-			if err := s.measure(); err != nil {
-				return false, err
-			}
+			s.measure()
 		}
 	}
-	return len(s.hits) >= s.want.K || s.want.Limit < float64(edits+1), nil
+	return s.found >= s.want.K || s.want.Limit < float64(edits+1)
 }
 
 // shared returns the most code points that the query and a text can have in common.
@@ -152,22 +178,26 @@ func (r *ruler) level(shared, prefix int) uint8 {
 	return uint8(min(max(r.whole-r.each*int64(shared), 0), lastLevel<<pointBits) * r.weights[prefix] >> (2 * pointBits))
 }
 
-func (s *Searcher) scan() error {
+func (s *Searcher) scan() {
 	x, step := s.x, 1.0
 	if x.metric == JaroWinkler {
 		step = 1.0 / jaroLevels
 	}
 	s.restart(s.want.Limit)
-	if len(x.rows) <= fewestForLevels {
-		s.pending = append(s.pending, x.rows...)
-		return s.measure()
+	if len(x.firsts) <= fewestForLevels {
+		s.pending = append(s.pending, x.firsts...)
+		s.measure()
+		return
 	}
-	s.levels, s.floors = slices.Grow(s.levels[:0], len(x.rows))[:len(x.rows)], s.floors[:0]
+	if !s.spend(len(x.firsts)/glances, len(x.firsts)) {
+		return
+	}
+	s.levels, s.floors = slices.Grow(s.levels[:0], len(x.firsts))[:len(x.firsts)], s.floors[:0]
 	for _, b := range x.bands {
 		r := s.rulerFor(b.length)
 		s.floors = append(s.floors, int(r.level(min(b.length, len(s.query.runes)), bonusPlaces)))
 	}
-	for level, left := 0, len(x.rows); left > 0 && float64(level)*step <= s.reach; level++ {
+	for level, left := 0, len(x.firsts); left > 0 && float64(level)*step <= s.reach; level++ {
 		for i, b := range x.bands {
 			if s.floors[i] == level {
 				s.setLevels(b)
@@ -176,11 +206,10 @@ func (s *Searcher) scan() error {
 				left -= s.collect(b, uint8(level))
 			}
 		}
-		if err := s.measure(); err != nil {
-			return err
+		if !s.measure() {
+			return
 		}
 	}
-	return nil
 }
 
 func (s *Searcher) setLevels(b band) {
@@ -199,36 +228,8 @@ func (s *Searcher) collect(b band, level uint8) (count int) {
 			return count
 		}
 		at += found
-		s.pending = append(s.pending, s.x.rows[at])
+		s.pending = append(s.pending, s.x.firsts[at])
 	}
-}
-
-// measure moves the pending texts that are wanted to the hits.
-func (s *Searcher) measure() (err error) {
-	rows, before := s.pending, len(s.hits)
-	s.pending = s.pending[:0]
-	if s.want.Keep != nil && len(rows) > 0 {
-		if rows, err = s.want.Keep(rows); err != nil {
-			return err
-		}
-	}
-	for _, row := range rows {
-		if distance := s.distance(s.x.text.At(int(row))); distance <= s.reach {
-			s.hits = append(s.hits, Hit{row, distance})
-		}
-	}
-	if len(s.hits) == before {
-		return nil
-	}
-	slices.SortFunc(s.hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.Row, b.Row)) })
-	if kept := s.want.K; len(s.hits) >= kept {
-		s.reach = s.hits[kept-1].Distance
-		for s.want.Ties && kept < len(s.hits) && s.hits[kept].Distance == s.reach {
-			kept++
-		}
-		s.hits = s.hits[:kept]
-	}
-	return nil
 }
 
 func (s *Searcher) distance(text []byte) float64 {

@@ -111,7 +111,7 @@ func measureAll(metric Metric, texts []string, query string, want Want) (hits []
 	s := Searcher{x: &Index{metric: metric}}
 	s.query.Set([]byte(query))
 	for row, text := range texts {
-		if d := s.distance([]byte(text)); d <= want.Limit && (want.Keep == nil || row%3 != 0) {
+		if d := s.distance([]byte(text)); d <= want.Limit {
 			hits = append(hits, Hit{uint32(row), d})
 		}
 	}
@@ -147,14 +147,9 @@ func TestNearestAgreesWithMeasuringAll(t *testing.T) {
 			if r.IntN(2) == 0 {
 				want.Limit = float64(r.IntN(11)-1) / []float64{2, 20}[metric]
 			}
-			if r.IntN(3) == 0 {
-				want.Keep = func(rows []uint32) ([]uint32, error) {
-					return slices.DeleteFunc(rows, func(row uint32) bool { return row%3 == 0 }), nil
-				}
-			}
-			got, err := s.Nearest(x, []byte(query), want)
-			if expected := measureAll(metric, texts, query, want); err != nil || !slices.Equal(got, expected) {
-				t.Fatalf("round %d, %q, %+v: got %v, %v; want %v", round, query, want, got, err, expected)
+			got, complete := s.Nearest(x, []byte(query), want)
+			if expected := measureAll(metric, texts, query, want); complete != (len(got) < want.K) || !slices.Equal(got, expected) {
+				t.Fatalf("round %d, %q, %+v: got %v, %v; want %v", round, query, want, got, complete, expected)
 			}
 		}
 	}

@@ -24,6 +24,8 @@ func Evaluate(n *syntax.Node, left, right Row) Value {
 	switch n.Op {
 	case syntax.Null:
 		return nil
+	case syntax.Boolean:
+		return Bool(n.Text == "true")
 	case syntax.Number:
 		number, _ := readExact(n.Text)
 		return number

@@ -21,13 +21,14 @@ const (
 
 // A Finder has an index of each large group.
 type Finder struct {
+	run     *flow.Run
 	groups  runs.Groups
 	indexes []*similarity.Index
 }
 
 // New indexes text, which is by row and has no missing cell among groups.
 func New(run *flow.Run, pool *mem.Pool, groups runs.Groups, metric similarity.Metric, text vector.Text) (*Finder, error) {
-	f := &Finder{groups, make([]*similarity.Index, len(groups.Starts)-1)}
+	f := &Finder{run, groups, make([]*similarity.Index, len(groups.Starts)-1)}
 	arenas := make([]*mem.Arena, run.Threads)
 	return f, run.Ranges(len(f.indexes), taskGroups, func(w *flow.Worker, from, to int) error {
 		if arenas[w.ID] == nil {
@@ -53,8 +54,14 @@ type Left struct {
 	Text   vector.Text
 	// Limits has the greatest distance that each row wants.
 	Limits []float64
-	// Ranks prefers the nearest, and of equally near ones the first or, with Ties, all. Otherwise every candidate is proposed.
+	// Ranks prefers the nearest, and of equally near ones the first or, with Ties, all.
 	Ranks, Ties bool
+	// Blur is by how much two distances may differ and still rank as one.
+	Blur float64
+	// First, without Ranks, prefers the first rows.
+	First bool
+	// GivesUp proposes nothing for a row that has more candidates than are asked for.
+	GivesUp bool
 }
 
 type probe struct {
@@ -64,25 +71,34 @@ type probe struct {
 }
 
 // Open starts on a batch. Workers call it concurrently.
-func (f *Finder) Open(left Left) sift.Probe { return &probe{Finder: f, Left: left} }
+func (f *Finder) Open(left Left) sift.Probe {
+	p := &probe{Finder: f, Left: left}
+	p.searcher.Pacer.Context = f.run.Context
+	return p
+}
 
 func (p *probe) Append(out []uint32, row, n int) ([]uint32, bool) {
 	group := int(p.Groups[row])
-	if uint(group) >= uint(len(p.indexes)) {
+	// After a cancel, the caller sees the error before it uses the candidates.
+	if uint(group) >= uint(len(p.indexes)) || p.searcher.Pacer.Err != nil {
 		return out, true
 	}
 	if p.indexes[group] == nil {
 		return append(out, p.rows(group)...), true
 	}
 	want := similarity.Want{K: similarity.All, Ties: p.Ties, Limit: p.Limits[row]}
-	if p.Ranks {
-		want.K = n
+	switch {
+	case p.GivesUp:
+		want.Budget = n
+	case p.Ranks:
+		want.K, want.Blur = n, p.Blur
+	case p.First:
+		want.Each = n
 	}
-	// Only a Want with a Keep can fail.
-	hits, _ := p.searcher.Nearest(p.indexes[group], p.Text.At(row), want)
+	hits, complete := p.searcher.Nearest(p.indexes[group], p.Text.At(row), want)
 	for _, hit := range hits {
 		out = append(out, hit.Row)
 	}
 	slices.Sort(out[len(out)-len(hits):])
-	return out, len(hits) < want.K
+	return out, complete
 }

@@ -16,6 +16,8 @@ type Target struct {
 	Float func(key int64) float64
 	// AllTies asks for every row of a key, not only the first few. It is needed if different values may have one key.
 	AllTies bool
+	// Rounds says that distances are ranked as doubles, so that two may become one.
+	Rounds bool
 
 	slack uint64
 }
@@ -99,10 +101,14 @@ func (t *Target) distance(key, target int64) uint64 {
 // widen adds to a distance more than rounding can have taken from it or from another.
 func (t *Target) widen(distance uint64, target int64) uint64 {
 	if t.Float == nil {
-		return max(distance, distance+t.slack)
+		room := t.slack
+		if t.Rounds {
+			room += distance >> 46
+		}
+		return max(distance, distance+room)
 	}
 	d := math.Float64frombits(distance)
-	return floatOrder(d + (d+math.Abs(t.Float(target)))*0x1p-46)
+	return floatOrder(d + (d+math.Abs(t.Float(target)))*0x1p-46 + 0x1p-800)
 }
 
 // floatOrder takes a number that is not negative. NaN is the greatest.
