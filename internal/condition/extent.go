@@ -2,6 +2,7 @@ package condition
 
 import (
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -30,6 +31,11 @@ func extentOf(n *eval.Node, terms [2][]eval.Extent) eval.Extent {
 	return n.Extent(func(term *eval.Node) eval.Extent { return terms[term.Side][term.Index] })
 }
 
+// mayBeEndless knows that a table with an inferred column can be read to its end, since a survey does that.
+func mayBeEndless(t table.Description) bool {
+	return t.Bytes == table.UnknownSize && !slices.ContainsFunc(t.Schema.Fields, func(f table.Field) bool { return f.Typing == table.Inferred })
+}
+
 // surveyDistance reads both sides for the types that hold every decimal distance they can have.
 func (b *bound) surveyDistance(sources [2]table.Source) (fits value.Fits) {
 	defer b.compiler.ForgetRows()
@@ -38,6 +44,9 @@ func (b *bound) surveyDistance(sources [2]table.Source) (fits value.Fits) {
 		terms[side] = make([]eval.Extent, len(b.Terms(side)))
 		if len(terms[side]) == 0 {
 			continue
+		}
+		if mayBeEndless(b.tables[side]) {
+			return 0
 		}
 		err := peek(b.run, sources[side], b.Columns(side), func(a *mem.Arena, batch table.Batch) (bool, error) {
 			vectors, err := b.terms.Prepare(a, side, batch)
