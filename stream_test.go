@@ -150,3 +150,15 @@ func ExampleTable_WriteStream() {
 	// window_start,window_end,user,seen,paid
 	// 2024-06-01T10:00:00Z,2024-06-01T10:01:00Z,ann,2024-06-01T10:00:01Z,2024-06-01T10:00:40Z
 }
+
+func TestStreamsReadCSVAsItIsSaved(t *testing.T) {
+	for _, saved := range []string{
+		"k,m\r1,a\r1,b\r", "\uFEFF\"k\";\"m\"\r\n1;a\r\n\r\n1;b", "k, m\n1, a\n1, b\n", "k\tm\n1\ta\n1\tb\n", "sep=|\nk|m\n1|a\n1|b\n", "k,m,\n1,a,\n1,b,\n2,c,\n",
+	} {
+		var got strings.Builder
+		joined := tenon.ReadStream("saved", strings.NewReader(saved)).Join(tenon.Read("keys", strings.NewReader("k\n1\n")), tenon.On("k"))
+		if _, err := joined.WriteStream(t.Context(), tenon.Stream{Writer: &got}); err != nil || got.String() != "k,m\n1,a\n1,b\n" {
+			t.Errorf("%q gave %q, %v", saved, &got, err)
+		}
+	}
+}

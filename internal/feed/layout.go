@@ -86,6 +86,9 @@ func (o *Options) lineFormat(name string, head []byte) string {
 	if o.Encoding != "" || compress.Of(head) != nil || bytes.IndexByte(head[:min(len(head), 8)], 0) >= 0 || slices.ContainsFunc(o.Formats, claims) {
 		return ""
 	}
+	if endsLinesInCR(head) {
+		return ""
+	}
 	text := bytes.TrimLeft(head, byteOrderMark+" \t\r\n")
 	f, err := o.Formats.Named(cmp.Or(o.Format, filepath.Ext(name)))
 	switch {
@@ -101,6 +104,12 @@ func (o *Options) lineFormat(name string, head []byte) string {
 		return f.Name
 	}
 	return ""
+}
+
+// endsLinesInCR reports that the first line ends in a carriage return alone.
+func endsLinesInCR(text []byte) bool {
+	at := bytes.IndexAny(text, "\r\n")
+	return at >= 0 && at+1 < len(text) && text[at] == '\r' && text[at+1] != '\n'
 }
 
 // open reads text as a file of its own.
@@ -138,6 +147,9 @@ func (s *Source) readHeader(ctx context.Context, p *lineReader) error {
 		if first == nil || !options.NoHeader {
 			p.take(end)
 		}
+	}
+	if endsLinesInCR(first) {
+		return fmt.Errorf("%s ends its lines in CR alone, and a stream needs LF or CRLF", p.Path)
 	}
 	options.Skip = new(0)
 	found, err := s.open(ctx, first, options)
