@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"github.com/tenon/tenon/internal/format/features"
 	"github.com/tenon/tenon/internal/join"
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/table"
@@ -29,6 +30,10 @@ func (t *Table) combine(right *Table, options []JoinOption, operation plan.Opera
 			var err error
 			if inputs[side], err = s.open(input); err != nil {
 				return nil, err
+			}
+			// Inside a list nothing would know WKB for geometry.
+			if operation == plan.CoGroup && !s.stream().flows(inputs[side]) {
+				inputs[side] = features.WithWKT(inputs[side])
 			}
 		}
 		request := settings.Request

@@ -20,6 +20,7 @@ var keyPools = [][]string{
 	{"a", "A", "a ", "abcdefg", "abcdefgh", "é", "a\x01", ""},
 	{"x,y", `say "hi"`, "two\nlines", "two\r\nlines", strings.Repeat("long", 20), strings.Repeat("long", 20) + "er", "5", ""},
 	{"same"},
+	{"5", "900000", "70000", "70063", "70064", "1200000", ""},
 }
 
 // randomGrid has key columns k0 and k1 round two others, one of which is never empty.

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tenon/tenon/internal/format/features"
+
 	"github.com/tenon/tenon/internal/display"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/report"
@@ -104,7 +106,7 @@ func (s *session) report() *Report {
 
 func (s *session) sample(rows table.Source, into *Sample) error {
 	const sampleRows = 10
-	head, err := display.ReadHead(s.run, rows, sampleRows, "", display.OnlyHead)
+	head, err := display.ReadHead(s.run, features.WithWKT(rows), sampleRows, "", display.OnlyHead)
 	*into = Sample{Columns: head.Columns, Rows: head.Rows}
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/tenon/tenon/internal/format/features"
+
 	"github.com/tenon/tenon/internal/display"
 	"github.com/tenon/tenon/internal/table"
 )
@@ -23,7 +25,7 @@ type Layout struct {
 func (t *Table) Show(ctx context.Context, w io.Writer, layout Layout, options ...RunOption) (*Report, error) {
 	const usual = 20
 	return t.execute(ctx, options, func(s *session, source table.Source) error {
-		head, err := display.ReadHead(s.run, source, max(0, cmp.Or(layout.Rows, usual)), "NULL", len(s.steps) > 0)
+		head, err := display.ReadHead(s.run, features.WithWKT(source), max(0, cmp.Or(layout.Rows, usual)), "NULL", len(s.steps) > 0)
 		if err != nil {
 			return err
 		}

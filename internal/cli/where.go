@@ -3,8 +3,8 @@ package cli
 import "github.com/tenon/tenon"
 
 func (r *request) addConditionFlags(s section) {
-	s.value("where", "an SQL `CONDITION` that a pair must meet, such as 'l.t >= r.start and l.t < r.stop'; "+
-		"l. and r. name the sides; if repeated, all must hold", r.joinValue(tenon.ParseWhere))
+	s.value("where", "an SQL `CONDITION` that a pair must meet, such as 'l.t >= r.start and l.t < r.stop' "+
+		"or 'st_within(l.geometry, r.geometry)'; l. and r. name the sides; if repeated, all must hold", r.joinValue(tenon.ParseWhere))
 	s.value("asof", "keep the closest right row that meets an `INEQUALITY`, such as 'l.traded >= r.quoted'; "+
 		"the inputs need no sorting", r.joinValue(tenon.ParseAsOf))
 	s.value("nearest", "keep the right row with the least `DISTANCE`, such as 'abs(l.x - r.x)' or 'levenshtein(l.name, r.name)'",

@@ -20,20 +20,11 @@ type direct struct {
 
 // newDirect returns nil unless the table would be small, or no larger than a hashed one.
 func newDirect(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
-	if len(keys.Columns) > 1 || !keys.Columns[0].IsExact() || run.Switches.Collide {
+	least, size, ok := keys.Range(min(uint64(4*keys.Rows+1<<16), math.MaxInt32))
+	if !ok || run.Switches.Collide {
 		return nil
 	}
-	limit := min(uint64(4*keys.Rows+1<<16), math.MaxInt32)
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
-	for row, word := range keys.Columns[0].Words {
-		if keys.State == nil || keys.State[row] == equality.Present {
-			least, greatest = min(least, int64(word)), max(greatest, int64(word))
-			if uint64(greatest-least) >= limit {
-				return nil
-			}
-		}
-	}
-	return &direct{keys, uint64(least), mem.Table[uint32](pool, int(uint64(greatest-least)+2))}
+	return &direct{keys, least, mem.Table[uint32](pool, int(size+1))}
 }
 
 func (t *direct) locate(slots []uint32, words []uint64) {

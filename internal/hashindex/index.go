@@ -37,12 +37,12 @@ type table interface {
 }
 
 type scratch struct {
-	hashes, words      []uint64
-	slots, rows, wrong []uint32
+	hashes, words, passed []uint64
+	slots, rows, wrong    []uint32
 }
 
 func newScratch(a *mem.Arena) *scratch {
-	return &scratch{mem.Make[uint64](a, blockRows), mem.Make[uint64](a, blockRows), mem.Make[uint32](a, blockRows), mem.Make[uint32](a, blockRows), nil}
+	return &scratch{mem.Make[uint64](a, blockRows), mem.Make[uint64](a, blockRows), mem.Make[uint64](a, blockRows), mem.Make[uint32](a, blockRows), mem.Make[uint32](a, blockRows), nil}
 }
 
 // An Index groups rows by key.

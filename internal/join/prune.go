@@ -24,7 +24,13 @@ func (s *side) prune(other key.Keys) *table.Prune {
 	if !isOrderedAsWords(k.Fields[s.which].Type) || k.Rule.IsText || other.Rows == 0 {
 		return nil
 	}
-	span := sync.OnceValues(func() (least, greatest int64) { return wordRange(other) })
+	span := sync.OnceValues(func() (least, greatest int64) {
+		first, size, ok := other.Range(math.MaxUint64)
+		if !ok {
+			return math.MinInt64, math.MaxInt64
+		}
+		return int64(first), int64(first + size - 1)
+	})
 	return &table.Prune{
 		Column: k.Columns[s.which],
 		Useless: func(bounds arrow.Array) bool {
@@ -43,14 +49,4 @@ func (s *side) prune(other key.Keys) *table.Prune {
 // isOrderedAsWords reports that keys of type t keep their order as signed words, or else wrap round.
 func isOrderedAsWords(t arrow.DataType) bool {
 	return arrow.IsInteger(t.ID()) || t.ID() == arrow.DATE32 || t.ID() == arrow.TIMESTAMP
-}
-
-func wordRange(keys key.Keys) (least, greatest int64) {
-	least, greatest = math.MaxInt64, math.MinInt64
-	for row, word := range keys.Columns[0].Words {
-		if keys.State == nil || keys.State[row] == equality.Present {
-			least, greatest = min(least, int64(word)), max(greatest, int64(word))
-		}
-	}
-	return least, greatest
 }

@@ -55,6 +55,7 @@ func (e *execution) reducedRight() (feed, error) {
 	if err != nil {
 		return nil, err
 	}
+	index.ExpectMisses(pool)
 	e.account.did("Index the keys of the smaller left side, and keep only the right rows that have one of them.")
 	all := e.account.counting(right.feed(table.Scan{Prune: right.prune(left.keys)}))
 	return func(consume rowConsumer) error {

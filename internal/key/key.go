@@ -4,6 +4,7 @@ package key
 
 import (
 	"bytes"
+	"math"
 	"slices"
 
 	"github.com/tenon/tenon/internal/equality"
@@ -19,9 +20,6 @@ type Column struct {
 	isText   bool
 	hasSpans bool
 }
-
-// IsExact reports that equal keys in the column have equal words.
-func (c Column) IsExact() bool { return !c.hasSpans }
 
 // Keys are the keys of some rows. With no columns, every key equals every other.
 type Keys struct {
@@ -93,4 +91,25 @@ func (k Keys) Widened(a *mem.Arena) Keys {
 // Count returns how many keys are in a state. It counts none if State is nil.
 func (k Keys) Count(state equality.State) int {
 	return bytes.Count(mem.Bytes(k.State), []byte{byte(state)})
+}
+
+// Range returns the least present key of flat keys, and how many numbers lie
+// from it to the greatest. It reports false unless each key is one word, and that size is at most limit.
+func (k Keys) Range(limit uint64) (first, size uint64, ok bool) {
+	if len(k.Columns) != 1 || k.Columns[0].hasSpans {
+		return 0, 0, false
+	}
+	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+	for row, word := range k.Columns[0].Words {
+		if k.State == nil || k.State[row] == equality.Present {
+			least, greatest = min(least, int64(word)), max(greatest, int64(word))
+			if uint64(greatest-least) >= limit {
+				return 0, 0, false
+			}
+		}
+	}
+	if least > greatest {
+		return 0, 0, true
+	}
+	return uint64(least), uint64(greatest-least) + 1, true
 }

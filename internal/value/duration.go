@@ -77,6 +77,9 @@ func nanosOf(amount, unitName []byte) (uint64, Verdict) {
 	if verdict != OK {
 		return 0, Unfit
 	}
+	if string(unitName) == "M" {
+		return 0, Ambiguous // a month to pandas
+	}
 	for _, unit := range durationUnits {
 		if isOneOf(unitName, unit.names...) {
 			nanos, ok := n.wide(n.Scale())

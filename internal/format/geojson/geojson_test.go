@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
@@ -83,7 +84,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string, step uint8) {
 		whole, wholeErr := rewritten(t, text, chunkBytes)
-		if got, err := rewritten(t, text, 1+int(step)); got != whole || fmt.Sprint(err) != fmt.Sprint(wholeErr) {
+		if got, err := rewritten(t, text, 1+int(step)); got != whole || (err == nil) != (wholeErr == nil) ||
+			utf8.ValidString(text) && fmt.Sprint(err) != fmt.Sprint(wholeErr) { // a bad byte may be met before or after another fault
 			t.Fatalf("in chunks: %s, %v\nwhole: %s, %v", got, err, whole, wholeErr)
 		}
 	})
