@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -32,12 +33,13 @@ func bestSample(head []byte, start int, whole bool, options format.ReadOptions, 
 	if options.Delimiter != 0 {
 		delimiters[0] = options.Delimiter
 	} else {
-		delimiters = append(delimiters, slices.DeleteFunc([]byte(",;\t|"), func(b byte) bool { return b == preferred })...)
+		delimiters = append(delimiters, slices.DeleteFunc([]byte(",;\t|"), func(b byte) bool { return b == preferred || bytes.IndexByte(head, b) < 0 })...)
 	}
 	samples := make([]sample, len(delimiters))
 	for i, delimiter := range delimiters {
-		s := dialect{delimiter, true, options.NoQuotes}.sample(head, start, whole, options)
-		if !s.isSpaced(head) {
+		spaced := bytes.Contains(head, []byte{delimiter, ' '})
+		s := dialect{delimiter, spaced, options.NoQuotes}.sample(head, start, whole, options)
+		if spaced && !s.isSpaced(head) {
 			s = dialect{delimiter, false, options.NoQuotes}.sample(head, start, whole, options)
 		}
 		samples[i] = s
@@ -53,8 +55,9 @@ func bestSample(head []byte, start int, whole bool, options format.ReadOptions, 
 
 func (d dialect) sample(head []byte, start int, whole bool, options format.ReadOptions) sample {
 	s := sample{dialect: d, start: start, end: start}
-	for s.end < len(head) && len(s.rows) < sampleRows {
-		cells, next, err := d.splitRow(nil, head, s.end)
+	for width := 0; s.end < len(head) && len(s.rows) < sampleRows; {
+		cells, next, err := d.splitRow(make([]cell, 0, width), head, s.end)
+		width = len(cells)
 		if !whole && (next == len(head) || errors.Is(err, errUnclosedQuote)) {
 			break
 		}
