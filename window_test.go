@@ -21,7 +21,9 @@ type event struct {
 	at, id int
 }
 
-func stamp(seconds int) string { return time.Unix(1_717_200_000+int64(seconds), 0).UTC().Format(time.RFC3339) }
+func stamp(seconds int) string {
+	return time.Unix(1_717_200_000+int64(seconds), 0).UTC().Format(time.RFC3339)
+}
 
 // someEvents are out of order by at most lateness.
 func someEvents(r *rand.Rand, lateness int) []event {

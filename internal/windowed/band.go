@@ -32,9 +32,10 @@ type band struct {
 func newBand(e *execution) *band {
 	p := *e.plan
 	p.Guards.AllMatch[table.Right] = false
-	if p.Kind == plan.Right {
+	switch p.Kind {
+	case plan.Right:
 		p.Kind = plan.Inner
-	} else if p.Kind == plan.Full {
+	case plan.Full:
 		p.Kind = plan.Left
 	}
 	b := &band{execution: e, serial: table.Values(len(p.Origins), serial.field())}
@@ -142,7 +143,7 @@ func (b *band) release(mark int64) error {
 		if err := b.Join.Join.Scan(b.run, b.scan, b.consume); err != nil {
 			return err
 		}
-		b.tally.addSide(b.Join.Join.Report(), table.Right)
+		b.tally.addSide(b.Join.Report(), table.Right)
 	}
 	spent, count := b.before(table.Right, behind(2*within), matched)
 	b.tally.total.Right.Rows += int64(count - lone)
