@@ -82,7 +82,9 @@ type rightRows struct {
 	pick match.Pick
 	// isUnfiltered says that a candidate which is found exactly is a match.
 	isUnfiltered bool
-	sample       leftSample
+	// isRival asks for an index that gives up on a left row with many candidates.
+	isRival bool
+	sample  leftSample
 }
 
 type leftSample struct {

@@ -76,7 +76,7 @@ func (x ranged) build(r rightRows) (_ finder, err error) {
 		return f.single(r), nil
 	}
 	request := r.request()
-	request.Axes = f.axes
+	request.Axes, request.GivesUp = f.axes, r.isRival
 	var sample [][]int64
 	if r.sample.rows > 0 {
 		a := mem.NewArena(r.pool)

@@ -30,9 +30,7 @@ func (p *planner) planRivals(chosen access, clauses []*clause) (rivals []access)
 		rivals = append(rivals, planRanges(p, clauses))
 	}
 	if byText {
-		x := p.similarTo(nil, clauses)
-		x.givesUp = true
-		rivals = append(rivals, x)
+		rivals = append(rivals, p.similarTo(nil, clauses))
 	}
 	for _, c := range clauses {
 		c.answered = c.answered && rivals == nil
@@ -47,8 +45,7 @@ func withRivals(chosen finder, rivals []access, r rightRows) (finder, error) {
 	if len(rivals) == 0 || r.index.IsUnique() {
 		return chosen, nil
 	}
-	// An index that has a pick stops at the number of rows that it is asked for.
-	r.pick = match.First
+	r.pick, r.isRival = match.All, true
 	finders := racingFinder{chosen}
 	for _, rival := range rivals {
 		f, err := rival.build(r)

@@ -113,8 +113,6 @@ type similar struct {
 	likeness
 	thresholds  []threshold
 	ranks, ties bool
-	// givesUp makes it a rival of another index.
-	givesUp bool
 }
 
 func planSimilar(p *planner, clauses []*clause) access {
@@ -148,9 +146,10 @@ func (similar) String() string { return "an index of the texts' lengths, letters
 
 type similarFinder struct {
 	similar
-	index *fuzzy.Finder
-	size  int
-	pick  match.Pick
+	index   *fuzzy.Finder
+	size    int
+	pick    match.Pick
+	givesUp bool
 }
 
 func (x similar) build(r rightRows) (finder, error) {
@@ -159,7 +158,7 @@ func (x similar) build(r rightRows) (finder, error) {
 	}
 	groups := r.request().Groups
 	index, err := fuzzy.New(r.run, r.pool, groups, x.metric, r.terms[x.right.Index].Text())
-	return similarFinder{x, index, groups.TypicalSize(), r.pick}, err
+	return similarFinder{x, index, groups.TypicalSize(), r.pick, r.isRival}, err
 }
 
 func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) (sift.Probe, bool, error) {

@@ -53,6 +53,8 @@ type Request struct {
 	Rows   int
 	Groups runs.Groups
 	Axes   []Axis
+	// GivesUp lets Within propose nothing for a row that has more candidates than are asked for.
+	GivesUp bool
 }
 
 // A bound is one end of an axis, turned so that matching keys, once flipped, are at least the flipped term.

@@ -19,8 +19,8 @@ const (
 
 type within struct {
 	*index
-	pick         match.Pick
-	inRightOrder bool
+	pick                  match.Pick
+	inRightOrder, givesUp bool
 	// unsorted and bounds are the request's.
 	unsorted runs.Groups
 	bounds   []bound
@@ -29,7 +29,7 @@ type within struct {
 // Within returns the finder of the rows within all bounds, which prefers them
 // as pick does. Without axes, those are the rows of the group.
 func Within(r Request, tiled bool, pick match.Pick) (_ Finder, err error) {
-	f := &within{pick: pick, unsorted: r.Groups, bounds: boundsOf(r.Axes)}
+	f := &within{pick: pick, givesUp: r.GivesUp, unsorted: r.Groups, bounds: boundsOf(r.Axes)}
 	switch {
 	case len(r.Axes) == 0:
 		f.index = &index{rows: r.Rows, groups: r.Groups}
@@ -74,7 +74,7 @@ func (p *withinProbe) Append(out []uint32, row, n int) ([]uint32, bool) {
 		return out, true
 	}
 	base, limit := len(out), n+fewCandidates
-	if p.finder.pick == match.All {
+	if p.finder.pick == match.All && !p.finder.givesUp {
 		n, limit = sift.Every, sift.Every
 	}
 	switch {
@@ -92,6 +92,9 @@ func (p *withinProbe) Append(out []uint32, row, n int) ([]uint32, bool) {
 		out = append(out, p.groups.Rows[from:to]...)
 		p.sorter.Sort(out[base:])
 		return out, true
+	}
+	if p.finder.givesUp {
+		return out[:base], false
 	}
 	return p.appendPreferred(out[:base], row, from, to, n), false
 }
