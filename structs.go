@@ -33,6 +33,9 @@ func FromStructs[T any](rows []T) *Table { return fromStructs(rows, nil) }
 // FromStructSeq is [FromStructs] for an iterator, which each run ranges over
 // once, from any goroutine. What a struct points to must not change after it is yielded.
 func FromStructSeq[T any](rows iter.Seq[T]) *Table {
+	if rows == nil {
+		return FromStructs[T](nil)
+	}
 	return FromStructSeq2(func(yield func(T, error) bool) {
 		rows(func(row T) bool { return yield(row, nil) })
 	})

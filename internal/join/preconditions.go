@@ -43,7 +43,7 @@ func (g *guard) equalRows() error {
 // readableAhead looks for one left key that reads as the right's type, if rows would be written before readable could tell.
 func (g *guard) readableAhead() error {
 	readsText := slices.ContainsFunc(g.plan.Keys, func(k plan.Key) bool { return k.Reader(table.Left).ReadsText() })
-	if !readsText || !g.plan.Kind.Pads(table.Left) && g.plan.Kind != plan.Anti {
+	if !readsText || g.plan.Endless || !g.plan.Kind.Pads(table.Left) && g.plan.Kind != plan.Anti {
 		return nil
 	}
 	var counts sideAccount
@@ -64,7 +64,7 @@ func (g *guard) readableAhead() error {
 func (g *guard) readable(side table.Side) error { return g.anyRead(side, &g.account.sides[side]) }
 
 func (g *guard) anyRead(side table.Side, counts *sideAccount) error {
-	if n := counts.unreadable.Load(); n == 0 || n < counts.rows.Load()-counts.missing.Load() {
+	if n := counts.unreadable.Load(); n == 0 || g.plan.Endless || n < counts.rows.Load()-counts.missing.Load() {
 		return nil
 	}
 	e := &fault.ColumnError{Kind: fault.ErrWrongColumnType, Table: g.plan.Inputs[side].Name}

@@ -28,6 +28,8 @@ type Request struct {
 	Shape      Shape
 	Guards     Guards
 	Lookup     Lookup
+	// Endless says that the join sees a stream, or some of one, so nothing can be concluded about all of a side's rows.
+	Endless bool
 	// KeepDuplicates makes a set operation count equal rows, as SQL's ALL does.
 	KeepDuplicates bool
 	// Holds, if set, says why the output's format cannot hold a column added to a table.

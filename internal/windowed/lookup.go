@@ -69,8 +69,9 @@ type Lookup struct {
 
 // NewLookup returns the join of a stream with a finite table.
 func NewLookup(p *plan.Plan, stream, finite table.Source) *Lookup {
-	l := new(Lookup)
-	l.Join = join.New(p, watched{stream, l, finite.Describe().Name}, finite)
+	l, endless := new(Lookup), *p
+	endless.Endless = true
+	l.Join = join.New(&endless, watched{stream, l, finite.Describe().Name}, finite)
 	return l
 }
 

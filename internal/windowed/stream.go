@@ -35,7 +35,7 @@ func NewStream(p *plan.Plan, timing Timing, sources [2]*feed.Source, control *Co
 		return nil, fault.Request("with --within, a stream cannot check that guard on its right rows: use --window, or leave the guard out")
 	}
 	unlimited := *p
-	unlimited.Guards.MaxRows = nil
+	unlimited.Guards.MaxRows, unlimited.Endless = nil, true
 	j, err := New(&unlimited, timing, [2]table.Source{sources[table.Left], sources[table.Right]})
 	if err != nil {
 		return nil, err

@@ -67,7 +67,7 @@ func TestChecksumCatchesAChangedValue(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	// A file with bytes cut out is no file, so shrinking each new one would use up its whole minute for nothing.
-	if err := flag.Set("test.fuzzminimizetime", "0"); err != nil {
+	if err := flag.Set("test.fuzzminimizetime", "0s"); err != nil {
 		f.Fatal(err)
 	}
 	for i, file := range sampleFiles() {
