@@ -10,7 +10,7 @@ const BucketSlots = 8
 // whose high half is the hash's low half, or else at the last, and puts that
 // slot's index in at and its contents in found. Empty slots may be filled meanwhile.
 func Seek(at []uint32, found, table, hashes []uint64) {
-	_ = table[BucketSlots-1]
+	_ = table[BucketSlots:]
 	seek(at[:len(hashes)], found[:len(hashes)], table, hashes)
 }
 

@@ -55,7 +55,8 @@ func quote(a *mem.Arena, cells vector.Text) vector.Text {
 	for _, span := range cells.Spans {
 		size += span.Len() + len(`""`)
 	}
-	data := append(mem.Make[byte](a, size+mem.Slack)[:0], "null"...)
+	data := mem.Make[byte](a, size+mem.Slack)[:0]
+	data = append(data, "null"...)
 	spans, null := mem.Make[kernel.Span](a, cells.Len()), kernel.NewSpan(0, len(data))
 	for row, span := range cells.Spans {
 		if span == kernel.Missing {

@@ -38,7 +38,7 @@ func (l layout) has(directive byte) bool {
 }
 
 func (l layout) isNumberAt(i int) bool {
-	return i >= 0 && i+1 < len(l) && l[i] == '%' && strings.Contains("YymdejHIMS", string(l[i+1]))
+	return i >= 0 && i+1 < len(l) && l[i] == '%' && strings.IndexByte("YymdejHIMS", l[i+1]) >= 0
 }
 
 // parts are what a layout found in a cell.

@@ -144,7 +144,7 @@ func (w windows) release(mark int64) error {
 		if err := w.inOrder(w.e.run, w.e.scan, w.e.consume); err != nil {
 			return err
 		}
-		w.e.tally.add(w.Join.Report())
+		w.e.tally.add(w.Report())
 	}
 	for _, stretches := range spent {
 		w.e.forget(stretches)
