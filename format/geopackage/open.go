@@ -89,6 +89,7 @@ func (db *database) chooseLayer(wanted string) (string, error) {
 }
 
 type reader struct {
+	key string // the integer primary key, if there is one
 	*database
 	described table.Description
 	layer     string
@@ -125,12 +126,15 @@ func (r *reader) describe() error {
 	}
 	var id *table.Field
 	var attributes []table.Field
+	idName := r.findKey(rows)
 	for _, row := range rows {
-		field := fieldOf(row[0], row[1])
-		if row[1] == "INTEGER" && row[2] == "1" && row[3] == "1" {
-			field.Metadata = arrow.NewMetadata([]string{nameKey}, []string{field.Name})
+		switch field := fieldOf(row[0], row[1]); {
+		case field.Name == idName && r.key != "":
+			if idName == r.key {
+				field.Metadata = arrow.NewMetadata([]string{nameKey}, []string{field.Name})
+			}
 			id, r.stored = &field, slices.Insert(r.stored, 0, field.Name)
-		} else if !strings.EqualFold(field.Name, geometry) {
+		case (r.key == "" || field.Name != r.key) && !strings.EqualFold(field.Name, geometry):
 			attributes, r.stored = append(attributes, field), append(r.stored, field.Name)
 		}
 	}
@@ -146,6 +150,24 @@ func (r *reader) describe() error {
 	}
 	r.described.Schema.Fields = fields
 	return nil
+}
+
+// standInPrefix starts the name of a key that only numbers the rows, and is followed by that of the column with their ids.
+const standInPrefix = "fid_for_"
+
+// findKey notes the layer's integer key, given its columns, and returns the name of the column that has the feature ids.
+func (r *reader) findKey(columns [][]string) (idName string) {
+	for _, column := range columns {
+		if column[1] == "INTEGER" && column[2] == "1" && column[3] == "1" {
+			r.key = column[0]
+		}
+	}
+	for _, column := range columns {
+		if r.key == standInPrefix+column[0] {
+			return column[0]
+		}
+	}
+	return r.key
 }
 
 // geometryColumn returns no name for a layer of attributes.

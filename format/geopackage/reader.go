@@ -46,9 +46,9 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		names = append(names, "layer."+identifier(r.stored[column]))
 	}
 	sql := "SELECT " + strings.Join(append(names, "0"), ", ") + " FROM " + identifier(r.layer) + " AS layer"
-	if r.described.Schema.Fields[0].Role == table.FeatureID {
+	if r.key != "" {
 		// Otherwise the rows would come in the order of any index that has the wanted columns.
-		sql += " ORDER BY layer." + identifier(r.stored[0])
+		sql += " ORDER BY layer." + identifier(r.key)
 	}
 	c := &cursor{reader: r, wanted: request.Columns}
 	if c.statement, _, err = r.Prepare(sql); err != nil {

@@ -156,7 +156,9 @@ func (wr *writer) chooseNames(attributes int) {
 	}
 	wr.keyName, wr.geometryName = names[attributes], names[attributes+1]
 	for i, name := range slices.Delete(names, attributes, attributes+2)[:len(wr.columns)] {
-		wr.columns[i].name = name
+		if wr.columns[i].name = name; wr.columns[i].Index == wr.ID && !wr.idsAreKeys {
+			wr.keyName = standInPrefix + name
+		}
 	}
 	wr.name = cmp.Or(wr.name, strings.TrimSuffix(filepath.Base(wr.Path), filepath.Ext(filepath.Base(wr.Path))), "features")
 	if folded := strings.ToLower(wr.name); strings.HasPrefix(folded, "gpkg_") || strings.HasPrefix(folded, "sqlite_") {

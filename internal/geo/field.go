@@ -2,8 +2,11 @@ package geo
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/fault"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -69,6 +72,16 @@ func SpaceOf(field table.Field) Space {
 		return Space{}
 	}
 	return Space{CRS: CRSFromJSON(described.CRS), Edges: described.Edges}
+}
+
+// CheckSameSystem fails if two columns, of the tables with the given names, state different coordinate systems.
+func CheckSameSystem(a table.Field, aTable string, b table.Field, bTable string) error {
+	one, other := SpaceOf(a).CRS, SpaceOf(b).CRS
+	if !one.IsKnown() || !other.IsKnown() || one.Equal(other) {
+		return nil
+	}
+	return &fault.ColumnError{Kind: fault.ErrWrongColumnType, Columns: []string{a.Name, b.Name}, Message: fmt.Sprintf(
+		"%q of %s is in %s, and %q of %s is in %s: convert one to the other's coordinate system first", a.Name, aTable, one, b.Name, bTable, other)}
 }
 
 // IsGeoArrow reports that a column has GeoArrow's type for WKB.

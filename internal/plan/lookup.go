@@ -144,6 +144,14 @@ func (p *Plan) overwrite(o *output, index int) error {
 		return &fault.ColumnError{Kind: fault.ErrDuplicatedColumns, Table: p.Inputs[table.Right].Name, Columns: []string{from.Name},
 			Message: fmt.Sprintf("%s has several columns called %q, so it is unclear which to update from", p.Inputs[table.Right].Name, from.Name)}
 	}
+	if (o.field.Role == table.Geometry) != (from.Role == table.Geometry) {
+		return &fault.ColumnError{Kind: fault.ErrWrongColumnType, Columns: []string{o.field.Name, from.Name}, Message: fmt.Sprintf(
+			"cannot update %q, which is geometry in only one of %s and %s: first save the other in a feature format, or rename its column",
+			o.field.Name, p.Inputs[table.Left].Name, p.Inputs[table.Right].Name)}
+	}
+	if err := p.sameSystem(o.field, from); err != nil {
+		return err
+	}
 	families := []value.Kind{value.Family(o.field.Type), value.Family(from.Type)}
 	if o.field.Typing == table.Typed && from.Typing == table.Typed && families[0] != families[1] && !slices.Contains(families, value.Null) {
 		return &fault.ColumnError{Kind: fault.ErrWrongColumnType, Columns: []string{o.field.Name, from.Name}, Message: fmt.Sprintf(

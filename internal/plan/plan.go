@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenon/tenon/internal/geo"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/columns"
@@ -136,8 +138,27 @@ func (p *Plan) resolveKey(pair columns.Pair) (key Key, err error) {
 		key.Fields[side] = p.Field(Cell{From: From(side), Index: key.Columns[side]})
 		operands[side] = equality.Operand{Table: p.Inputs[side].Name, Field: key.Fields[side]}
 	}
+	if err := p.sameSystem(key.Fields[table.Left], key.Fields[table.Right]); err != nil {
+		return key, err
+	}
+	if key.Columns[table.Left] == columns.RowNumber || key.Columns[table.Right] == columns.RowNumber {
+		p.warnOfStoredIDs(key)
+	}
 	key.Rule, err = equality.NewRule(operands[table.Left], operands[table.Right], p.Equality)
 	return key, err
+}
+
+func (p *Plan) sameSystem(left, right table.Field) error {
+	return geo.CheckSameSystem(left, p.Inputs[table.Left].Name, right, p.Inputs[table.Right].Name)
+}
+
+// warnOfStoredIDs is for features, such as a Shapefile's, whose ids can be kept only as a column.
+func (p *Plan) warnOfStoredIDs(key Key) {
+	for _, side := range table.Sides {
+		if key.Columns[side] == columns.RowNumber && geo.Primary(p.Inputs[side].Schema.Fields) >= 0 && p.Scope(side).Has("id") {
+			p.warn(fmt.Sprintf(`%s has no feature ids, so @id is its row number: to use its column "id", name that`, p.Inputs[side].Name))
+		}
+	}
 }
 
 func (p *Plan) resolveCondition() (err error) {

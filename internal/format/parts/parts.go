@@ -10,6 +10,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tenon/tenon/internal/geo"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/input"
@@ -64,7 +66,33 @@ func Open(run *flow.Run, name string, files []File, open Opener) (Input, error) 
 	if r.parts = slices.DeleteFunc(r.parts, func(p *part) bool { return p == nil }); len(r.parts) == 0 {
 		return nil, fmt.Errorf("every file of %s %w: a table needs at least a header", name, input.ErrEmpty)
 	}
+	if err := r.checkSystems(); err != nil {
+		return nil, err
+	}
 	return r, r.unite()
+}
+
+// checkSystems refuses to put geometry in different coordinate systems into one column.
+func (r *reader) checkSystems() error {
+	type stated struct {
+		field table.Field
+		path  string
+	}
+	first := map[string]stated{}
+	for _, p := range r.parts {
+		for _, field := range p.schema.Fields {
+			if field.Role != table.Geometry {
+				continue
+			}
+			known, seen := first[fold(field.Name)]
+			if !seen || !geo.SpaceOf(known.field).CRS.IsKnown() {
+				first[fold(field.Name)] = stated{field, p.Path}
+			} else if err := geo.CheckSameSystem(known.field, known.path, field, p.Path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // unite makes the schema: the columns of the files, and then those of the folders.
