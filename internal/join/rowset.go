@@ -16,6 +16,8 @@ const byteRows = 1 << 18
 type rowSet struct {
 	bytes []byte
 	words []uint64 // in place of bytes
+	// pending is rows that addSoon has not added yet.
+	pending []uint32
 }
 
 func newRowSet(pool *mem.Pool, rows int) *rowSet {
@@ -38,6 +40,24 @@ func (s *rowSet) add(rows []uint32) {
 	}
 }
 
+// addSoon is add for a set that is only read by merge. Between batches a
+// large set leaves the cache, so rows are saved up until loading it again is worth while.
+func (s *rowSet) addSoon(pool *mem.Pool, rows []uint32) {
+	const savedRows = 1 << 19
+	if s.words == nil || len(rows) > savedRows/8 {
+		s.add(rows)
+		return
+	}
+	if s.pending == nil {
+		s.pending = mem.Table[uint32](pool, savedRows)[:0]
+	}
+	if len(s.pending)+len(rows) > savedRows {
+		s.add(s.pending)
+		s.pending = s.pending[:0]
+	}
+	s.pending = append(s.pending, rows...)
+}
+
 func (s *rowSet) has(row uint32) bool {
 	if s.bytes != nil {
 		return s.bytes[row+1] != 0
@@ -46,6 +66,7 @@ func (s *rowSet) has(row uint32) bool {
 }
 
 func (s *rowSet) merge(other *rowSet) {
+	s.add(other.pending)
 	for i, flag := range other.bytes {
 		s.bytes[i] |= flag
 	}

@@ -50,7 +50,7 @@ func (t *tally) mark(w *flow.Worker, pairs match.Pairs) {
 	if t.marks[w.ID] == nil {
 		t.marks[w.ID] = newRowSet(t.pool, t.right.Rows)
 	}
-	t.marks[w.ID].add(pairs.Right)
+	t.marks[w.ID].addSoon(t.pool, pairs.Right)
 }
 
 // close adds up the workers' tallies and enters them in the account.
