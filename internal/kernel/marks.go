@@ -74,6 +74,18 @@ func classifyGo(text []byte, delimiter byte, marks *Marks, t *tally) {
 	}
 }
 
+// Quoted returns the bits from each opening quote up to its closing one.
+// Before is all ones if the word starts inside quotes.
+func Quoted(quotes, before uint64) uint64 {
+	quotes ^= quotes << 1
+	quotes ^= quotes << 2
+	quotes ^= quotes << 4
+	quotes ^= quotes << 8
+	quotes ^= quotes << 16
+	quotes ^= quotes << 32
+	return quotes ^ before
+}
+
 // Positions writes the position of every set bit to out and returns how many
 // there are. Behind them out needs room for 16 more, which it may overwrite.
 func Positions(out []uint32, bitmap []uint64) int { return positions(out, bitmap) }

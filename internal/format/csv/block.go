@@ -120,7 +120,7 @@ func (m *marked) separators(a *mem.Arena) []uint32 {
 	if m.census.Quote {
 		var inside uint64
 		for w, quotes := range m.Quote {
-			inside = quoted(quotes, spread(inside))
+			inside = kernel.Quoted(quotes, spread(inside))
 			m.Break[w] &^= inside
 			m.census.LineFeeds -= bits.OnesCount64(m.LF[w] & inside)
 		}
@@ -165,7 +165,7 @@ func (m *marked) needless(a *mem.Arena) (drop []uint64, ok bool) {
 	var inside, closes, wrong, carry, anyKeep, anyDrop uint64
 	separators := uint64(1) << 63
 	for w, quotes := range m.Quote {
-		inside = quoted(quotes, spread(inside))
+		inside = kernel.Quoted(quotes, spread(inside))
 		special := m.Break[w] | m.CR[w]
 		opens, returns := quotes&inside, m.CR[w]&^inside
 		behindClose := (quotes&^inside)<<1 | closes>>63

@@ -43,18 +43,6 @@ func mark(a *mem.Arena, text []byte, delimiter byte) marked {
 	return marked{text, marks, kernel.Classify(text, delimiter, marks)}
 }
 
-// quoted returns the bits from each opening quote up to its closing one.
-// Before is all ones if the word starts inside quotes.
-func quoted(quotes, before uint64) uint64 {
-	quotes ^= quotes << 1
-	quotes ^= quotes << 2
-	quotes ^= quotes << 4
-	quotes ^= quotes << 8
-	quotes ^= quotes << 16
-	quotes ^= quotes << 32
-	return quotes ^ before
-}
-
 // spread returns all ones if the top bit of word is set, and otherwise zero.
 func spread(word uint64) uint64 { return uint64(int64(word) >> 63) }
 
@@ -104,7 +92,7 @@ func (m *marked) follow(w int, state quoteState) (rowEnds uint64, _ quoteState, 
 	case inBareCell:
 	}
 	quotes := m.Quote[w]
-	inside := quoted(quotes, before)
+	inside := kernel.Quoted(quotes, before)
 	separators, closes := (m.Break[w]|m.CR[w])&^inside, quotes&^inside
 	switch {
 	case inside>>63 != 0:

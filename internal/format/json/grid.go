@@ -58,12 +58,7 @@ func findBreaks(a *mem.Arena, text []byte) []uint32 {
 	census := kernel.Classify(text, ',', marks)
 	var inside uint64
 	for w, quotes := range marks.Quote {
-		quotes ^= quotes << 1
-		quotes ^= quotes << 2
-		quotes ^= quotes << 4
-		quotes ^= quotes << 8
-		quotes ^= quotes << 16
-		inside = quotes ^ quotes<<32 ^ -(inside >> 63)
+		inside = kernel.Quoted(quotes, -(inside >> 63))
 		marks.Break[w] &^= inside
 	}
 	breaks := mem.Make[uint32](a, census.Breaks+16)
