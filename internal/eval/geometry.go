@@ -55,7 +55,7 @@ func (b *builder) geometries(name string, x, y *Node) (_, _ *Node) {
 		if p.CRS.IsLonLat() {
 			metric = spatial.Sphere
 		}
-		if name != DistanceName && name != withinDistanceName && p.Edges != "" && p.Edges != "planar" {
+		if p.Edges != "" && p.Edges != "planar" {
 			b.caution(fmt.Sprintf("%s has %.20q edges, which %s takes as straight lines in the coordinates", p.name, p.Edges, name))
 		}
 	}

@@ -3,6 +3,7 @@ package spatial
 import (
 	"bytes"
 	"math"
+	"slices"
 )
 
 // Distance returns the least distance between two geometries. Their order does not change a bit of it.
@@ -19,7 +20,7 @@ func (t *Tester) Distance(m Metric, a, b Geometry) float64 {
 		small, large = large, small
 	}
 	switch {
-	case small.intersects(large):
+	case small.intersects(large), m == Sphere && (small.holdsTurned(large) || large.holdsTurned(small)):
 		return 0
 	case m == Sphere:
 		return metresOfChord(math.Sqrt(small.round.closest(&large.round)))
@@ -34,14 +35,12 @@ func (o *outline) closest(other *outline) float64 {
 		if q.box = o.edgeBox(i); q.gap(&other.bounds) >= q.reach {
 			continue
 		}
-		a, b := o.ends(i)
 		other.search(&q, 0, len(other.edges), func(from, to int) {
 			for j := from; j < to; j++ {
 				bounds := other.edgeBox(j)
 				// No result is below the gap, however it rounds, or an index of boxes could miss it.
 				if gap := q.gap(&bounds); gap < q.reach {
-					c, d := other.ends(j)
-					q.reach = min(q.reach, max(gap, o.between(a, b, c, d)))
+					q.reach = max(gap, o.between(i, other, j, q.reach))
 				}
 			}
 		})
@@ -49,19 +48,30 @@ func (o *outline) closest(other *outline) float64 {
 	return q.reach
 }
 
-// between returns the square of the straight distance between two edges, which do not cross if they are flat.
-func (o *outline) between(a, b, c, d vec) float64 {
-	toEdge := toSegment
-	if o.isRound {
-		toEdge = toArc
+// between returns the square of the straight distance between two edges, or best if that is less. Flat ones must not cross.
+func (o *outline) between(i int, other *outline, j int, best float64) float64 {
+	if o.degrees != nil {
+		c, d := o.course(i), other.course(j)
+		return approach(&c, &d, c.toArcOf(&d), best)
 	}
-	switch {
-	case a == b:
-		return toEdge(a, c, d)
-	case o.isRound && arcsCross(a, b, c, d):
-		return 0
+	a, b := o.ends(i)
+	c, d := other.ends(j)
+	if a == b {
+		return min(best, toSegment(a, c, d))
 	}
-	return min(toEdge(a, c, d), toEdge(b, c, d), toEdge(c, a, b), toEdge(d, a, b))
+	return min(best, toSegment(a, c, d), toSegment(b, c, d), toSegment(c, a, b), toSegment(d, a, b))
+}
+
+// holdsTurned reports that some part of another figure starts in f's area once its longitudes are moved by whole turns.
+func (f *figure) holdsTurned(other *figure) bool {
+	return f.hasArea && slices.ContainsFunc(other.starts, func(p point) bool {
+		for _, turn := range [...]float64{-720, -360, 360, 720} {
+			if x := p.x + turn; f.flat.bounds[0] <= x && x <= f.flat.bounds[axes] && f.flat.locate(point{x, p.y}) != outside {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // straight converts a distance to the length of a straight line between vecs.
@@ -90,15 +100,14 @@ func (m Metric) vec(p point) vec {
 // bounds returns a box round all that a distance to g may be measured from.
 func (t *Tester) bounds(m Metric, g Geometry) box {
 	wkb := g.wkb()
-	switch {
-	case isPoint(wkb):
+	if isPoint(wkb) {
 		return boxAt(m.vec(pointOf(wkb)))
-	case m == Plane:
-		b := t.decode(wkb).Bounds()
-		return box{b.MinX, b.MinY, 0, b.MaxX, b.MaxY, 0}
 	}
-	f := t.figure(0, g, m)
-	b := boxOfDegrees(&f.flat.bounds)
-	b.include(&f.round.bounds)
+	extent := t.decode(wkb).Bounds()
+	b := box{extent.MinX, extent.MinY, 0, extent.MaxX, extent.MaxY, 0}
+	if m == Sphere {
+		b = boxOfDegrees(&b)
+		b.grow(maxStray)
+	}
 	return b
 }

@@ -8,7 +8,7 @@ import (
 
 // A figure is a shape that is ready for searches.
 type figure struct {
-	// flat has straight edges. For the sphere they are cut at the antimeridian, and round has their arcs.
+	// flat has the edges in the shape's coordinates. For the sphere, round has the same ones with their corners on it.
 	flat, round outline
 	// starts has one point of each connected part.
 	starts  []point
@@ -19,7 +19,8 @@ type figure struct {
 type outline struct {
 	corners []vec
 	edges   []edge
-	isRound bool
+	// degrees has the longitude and latitude of each corner, if those are on the sphere.
+	degrees []vec
 	tree
 	bounds box
 }
@@ -34,10 +35,6 @@ type edge struct {
 func (f *figure) trace(s *geo.Shape, m Metric) {
 	f.flat.reset(s)
 	f.starts, f.hasArea = f.starts[:0], false
-	if m == Sphere {
-		f.round.reset(s)
-		f.round.isRound = true
-	}
 	polygons := uint32(0)
 	for _, part := range s.Parts {
 		if part.Kind == geo.Polygon {
@@ -50,17 +47,22 @@ func (f *figure) trace(s *geo.Shape, m Metric) {
 		if part.Kind == geo.Ring {
 			polygon, f.hasArea = polygons, true
 		}
-		first := len(f.flat.corners)
-		if m == Sphere {
-			f.traceOnSphere(s.Points(part), polygon)
-		} else {
-			f.flat.trace(s.Points(part), polygon)
-		}
-		f.starts = append(f.starts, f.flat.corners[first].point())
+		xy := s.Points(part)
+		f.flat.trace(xy, polygon)
+		f.starts = append(f.starts, point{xy[0], xy[1]})
 	}
 	if f.flat.index(); m == Sphere {
-		f.round.index()
+		f.round.project(&f.flat)
 	}
+}
+
+// project makes o a flat outline of degrees as it lies on the sphere.
+func (o *outline) project(flat *outline) {
+	o.corners, o.edges, o.degrees = slices.Grow(o.corners[:0], len(flat.corners)), flat.edges, flat.corners
+	for _, corner := range flat.corners {
+		o.corners = append(o.corners, onSphere(corner.point()))
+	}
+	o.index()
 }
 
 func (o *outline) reset(s *geo.Shape) {
@@ -68,17 +70,11 @@ func (o *outline) reset(s *geo.Shape) {
 	o.corners, o.edges = slices.Grow(o.corners[:0], points), slices.Grow(o.edges[:0], points)
 }
 
-func (o *outline) moveTo(v vec) { o.corners = append(o.corners, v) }
-
-func (o *outline) lineTo(v vec, polygon uint32) {
-	o.edges, o.corners = append(o.edges, edge{uint32(len(o.corners)), polygon}), append(o.corners, v)
-}
-
 func (o *outline) trace(xy []float64, polygon uint32) {
-	o.moveTo(vec{xy[0], xy[1], 0})
+	o.corners = append(o.corners, vec{xy[0], xy[1], 0})
 	// A lone point ends its own edge.
 	for xy = xy[min(2, len(xy)-2):]; len(xy) > 0; xy = xy[2:] {
-		o.lineTo(vec{xy[0], xy[1], 0}, polygon)
+		o.edges, o.corners = append(o.edges, edge{uint32(len(o.corners)), polygon}), append(o.corners, vec{xy[0], xy[1], 0})
 	}
 }
 
@@ -96,9 +92,9 @@ func (o *outline) ends(i int) (a, b vec) {
 func (o *outline) edgeBox(i int) box {
 	a, b := o.ends(i)
 	bounds := boxOf(a, b)
-	if o.isRound {
+	if o.degrees != nil {
 		// An arc rises above its chord by no more than a quarter of the chord's square.
-		bounds.grow(a.to(b) / 4)
+		bounds.grow(a.to(b)/4 + o.course(i).stray)
 	}
 	return bounds
 }

@@ -215,9 +215,9 @@ func TestPlaneAgreesWithNestedLoop(t *testing.T) {
 
 func TestSphereAgreesWithNestedLoop(t *testing.T) {
 	for _, seed := range []uint64{0, 4, 5, 7, 8, 10} {
-		x, d := newTrial(t, seed, 28)
+		x, d := newTrial(t, seed, 20)
 		x.unit = 50_000
-		// The shapes lie round Greenwich, on the antimeridian, or close to a pole.
+		// The shapes lie round Greenwich, on the antimeridian with longitudes of either sign, or close to a pole.
 		place := [...]struct{ west, south, width, height float64 }{{-3, 48, 0.5, 0.5}, {176, -5, 0.5, 0.5}, {150, 82, 4, 0.25}}[seed/4]
 		var stored [2][]geom.Geometry
 		for side, shapes := range x.shapes {
@@ -226,11 +226,12 @@ func TestSphereAgreesWithNestedLoop(t *testing.T) {
 				shapes[row] = shape.TransformXY(func(p geom.XY) geom.XY {
 					return geom.XY{X: place.west + (p.X+dx)*place.width, Y: place.south + (p.Y+dy)*place.height}
 				})
-				stored[side] = append(stored[side], shapes[row].TransformXY(func(p geom.XY) geom.XY { return geom.XY{X: math.Remainder(p.X, 360), Y: p.Y} }))
+				turn := geom.XY{X: -360 * float64(d.IntN(2)*int(seed/4%2))}
+				stored[side] = append(stored[side], shapes[row].TransformXY(turn.Add))
 			}
 		}
 		x.tables = [2]*tenon.Table{tableOf("l", "EPSG:4326", stored[0]), tableOf("r", "OGC:CRS84", stored[1])}
-		x.measure(func(l, r int) float64 { return metres(x.shapes[0][l], x.shapes[1][r]) }, 1e-5)
+		x.measure(func(l, r int) float64 { return metres(x.shapes[0][l], x.shapes[1][r]) }, 0.1)
 		x.checkDistances()
 	}
 }

@@ -82,55 +82,81 @@ const (
 	degree = math.Pi / 180
 )
 
-// course returns the angle between two places, by Vincenty's formula, and the bearing of the second.
-func course(p, q geom.XY) (angle, bearing float64) {
+// angle returns that between two places, by Vincenty's formula.
+func angle(p, q geom.XY) float64 {
 	sinP, cosP := math.Sincos(p.Y * degree)
 	sinQ, cosQ := math.Sincos(q.Y * degree)
 	sin, cos := math.Sincos((q.X - p.X) * degree)
-	east, north := cosQ*sin, cosP*sinQ-sinP*cosQ*cos
-	return math.Atan2(math.Hypot(east, north), sinP*sinQ+cosP*cosQ*cos), math.Atan2(east, north)
+	return math.Atan2(math.Hypot(cosQ*sin, cosP*sinQ-sinP*cosQ*cos), sinP*sinQ+cosP*cosQ*cos)
 }
 
-// offTrack returns the angle from p to an arc, and p's side of it.
-func offTrack(p geom.XY, arc [2]geom.XY) (angle, side float64) {
-	length, heading := course(arc[0], arc[1])
-	fromStart, bearing := course(arc[0], p)
-	fromEnd, _ := course(arc[1], p)
-	side = math.Asin(math.Sin(fromStart) * math.Sin(bearing-heading))
-	if along := math.Atan2(math.Sin(fromStart)*math.Cos(bearing-heading), math.Cos(fromStart)); 0 < along && along < length {
-		return math.Abs(side), side
+// leastOf returns the least value that f takes from 0 to 1. It has to have few dips there.
+func leastOf(f func(share float64) float64) float64 {
+	const samples, golden = 4, 0.381966011250105
+	least, at := math.Inf(1), 0.0
+	for i := range samples + 1 {
+		if y := f(float64(i) / samples); y < least {
+			least, at = y, float64(i)/samples
+		}
 	}
-	return min(fromStart, fromEnd), side
+	for low, high := max(0, at-1.0/samples), min(1, at+1.0/samples); high-low > 1e-7; {
+		if at-low > high-at {
+			low, high = high, low
+		}
+		next := at + golden*(high-at)
+		if y := f(next); y < least {
+			low, least, at = at, y, next
+		} else {
+			high = next
+		}
+		low, high = min(low, high), max(low, high)
+	}
+	return least
 }
 
-func arcsOf(g geom.Geometry) (arcs [][2]geom.XY) {
+// A segment is straight in longitude and latitude.
+type segment [2]geom.XY
+
+func (s segment) at(share float64) geom.XY { return s[0].Add(s[1].Sub(s[0]).Scale(share)) }
+func (s segment) extent() float64 {
+	return (math.Abs(s[1].X-s[0].X)*math.Cos(max(0, min(s[0].Y, s[1].Y), -max(s[0].Y, s[1].Y))*degree) + math.Abs(s[1].Y-s[0].Y)) * degree
+}
+
+func (s segment) leastOf(f func(geom.XY) float64) float64 {
+	if s[0] == s[1] {
+		return f(s[0])
+	}
+	return leastOf(func(share float64) float64 { return f(s.at(share)) })
+}
+
+func segmentsOf(g geom.Geometry) (segments []segment) {
 	for _, part := range g.Dump() {
 		if part.IsPolygon() {
-			arcs = append(arcs, arcsOf(part.Boundary())...)
+			segments = append(segments, segmentsOf(part.Boundary())...)
 			continue
 		}
 		points := part.DumpCoordinates()
 		for i := min(1, points.Length()-1); i < points.Length(); i++ {
-			arcs = append(arcs, [2]geom.XY{points.GetXY(max(0, i-1)), points.GetXY(i)})
+			segments = append(segments, segment{points.GetXY(max(0, i-1)), points.GetXY(i)})
 		}
 	}
-	return arcs
+	return segments
 }
 
-// metres is for shapes within one hemisphere, whose longitudes run on past 180.
+// metres is for shapes whose longitudes run on past 180.
 func metres(g, h geom.Geometry) float64 {
 	if geom.Intersects(g, h) {
 		return 0
 	}
-	least, others := math.Inf(1), arcsOf(h)
-	for _, a := range arcsOf(g) {
-		for _, b := range others {
-			d0, s0 := offTrack(a[0], b)
-			d1, s1 := offTrack(a[1], b)
-			d2, s2 := offTrack(b[0], a)
-			d3, s3 := offTrack(b[1], a)
-			if least = min(least, d0, d1, d2, d3); a[0] != a[1] && b[0] != b[1] && s0*s1 < -1e-20 && s2*s3 < -1e-20 {
-				return 0
+	least, own, others := math.Inf(1), segmentsOf(g), segmentsOf(h)
+	// The first pass, over middles, spares the second most of its searches.
+	for pass := range 2 {
+		for _, a := range own {
+			for _, b := range others {
+				between := angle(a.at(0.5), b.at(0.5))
+				if least = min(least, between); pass == 1 && between-(a.extent()+b.extent())/2 < least {
+					least = min(least, a.leastOf(func(p geom.XY) float64 { return b.leastOf(func(q geom.XY) float64 { return angle(p, q) }) }))
+				}
 			}
 		}
 	}

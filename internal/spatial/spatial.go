@@ -5,8 +5,8 @@
 // polygons are read in place (wkb.go). Other shapes become figures, whose edges
 // have a tree of boxes (figure.go), and a Column keeps those of its large shapes.
 //
-// Predicates take edges as straight lines in the coordinates, and rest on an
-// exact orientation test. Distances follow a Metric.
+// Edges are straight lines in the coordinates. Predicates rest on an exact
+// orientation test, and distances follow a Metric.
 package spatial
 
 import (

@@ -67,10 +67,11 @@ func TestWithinAtTheEdge(t *testing.T) {
 
 func TestSeamsOfTheSphere(t *testing.T) {
 	const (
-		arctic    = "POLYGON((0 80,90 80,180 80,-90 80,0 80))"
-		antarctic = "POLYGON((0 -80,120 -80,-120 -80,0 -80))"
-		tropics   = "POLYGON((-180 -20,180 -20,180 20,-180 20,-180 -20))"
-		pacific   = "POLYGON((170 -5,-170 -5,-170 5,170 5,170 -5))"
+		arctic  = "POLYGON((-180 80,180 80,180 90,-180 90,-180 80))"
+		tropics = "POLYGON((-180 -20,180 -20,180 20,-180 20,-180 -20))"
+		wide    = "POLYGON((170 -5,-170 -5,-170 5,170 5,170 -5))"
+		north   = "POLYGON((-80 40,80 40,80 50,-80 50,-80 40))"
+		pacific = "POLYGON((170 -5,190 -5,190 5,170 5,170 -5))"
 	)
 	var tester Tester
 	for _, c := range []struct {
@@ -79,17 +80,19 @@ func TestSeamsOfTheSphere(t *testing.T) {
 	}{
 		{"POINT(179.5 0)", "POINT(-179.5 0)", 1}, {"POINT(180 7)", "POINT(-180 7)", 0}, {"POINT(359 0)", "POINT(1 0)", 2},
 		{"POINT(0 90)", "POINT(77 90)", 0}, {"POINT(0 89)", "POINT(180 89)", 2}, {"POINT(0 0)", "POINT(180 0)", 180},
-		{"POINT(180 1)", "LINESTRING(179 0,-179 0)", 1}, {"POINT(0 0)", "LINESTRING(179 0,180 0,-180 0,-179 0)", 179},
-		{"POINT(90 89)", "LINESTRING(0 80,180 80)", 1}, {"POINT(1 0)", "LINESTRING(0 -90,0 90)", 1},
-		{"LINESTRING(0 80,180 80)", "LINESTRING(90 85,-90 85)", 0}, {"LINESTRING(30 1,30 2)", "LINESTRING(30 3,30 4)", 1},
+		{"POINT(180 1)", "LINESTRING(179 0,181 0)", 1}, {"POINT(180 0)", "LINESTRING(179 0,-179 0)", 1},
+		{"POINT(90 89)", "LINESTRING(0 80,180 80)", 9}, {"POINT(1 0)", "LINESTRING(0 -90,0 90)", 1},
+		{"LINESTRING(0 80,180 80)", "LINESTRING(90 85,-90 85)", 5}, {"LINESTRING(30 1,30 2)", "LINESTRING(30 3,30 4)", 1},
+		{"LINESTRING(170 40,190 50)", "LINESTRING(-175 40,-175 60)", 0},
 		{"POINT(33 89)", arctic, 0}, {"POINT(0 90)", arctic, 0}, {"POINT(90 70)", arctic, 10}, {"POINT(0 -89)", arctic, 169},
-		{"POINT(33 -89)", antarctic, 0}, {"POINT(0 -70)", antarctic, 10},
+		{"POINT(0 0)", wide, 0}, {"POINT(180 0)", wide, 10}, {"POINT(0 8)", wide, 3},
+		{"POINT(0 41)", north, 0}, {"POINT(3 39.999)", north, 0.001}, {"POINT(7 78)", north, 28}, {north, arctic, 30},
 		{"POINT(10 0)", tropics, 0}, {"POINT(10 30)", tropics, 10},
 		{"POINT(180 0)", pacific, 0}, {"POINT(-175 0)", pacific, 0}, {"POINT(160 0)", pacific, 10},
 	} {
 		a, b := parse(t, c.a), parse(t, c.b)
 		got := tester.Distance(Sphere, a, b)
-		if want := c.degrees * degree * earthRadius; !(math.Abs(got-want) <= want*1e-5) {
+		if want := c.degrees * degree * earthRadius; !(math.Abs(got-want) <= min(want, 0.1)) {
 			t.Errorf("from %s to %s: got %v, want %v", c.a, c.b, got, want)
 		}
 		requireBounded(t, Sphere, a, b)

@@ -71,7 +71,7 @@ func boxOfDegrees(b *box) box {
 	bounds := boxAt(onSphere(point{west, south}))
 	// Each axis is extreme at a side of the box, on the equator, or at a quarter of the way round.
 	for _, lat := range [...]float64{south, north, min(max(0, south), north)} {
-		for _, lon := range [...]float64{west, east, -90, 0, 90} {
+		for _, lon := range [...]float64{west, east, -360, -270, -180, -90, 0, 90, 180, 270, 360} {
 			if west <= lon && lon <= east {
 				corner := boxAt(onSphere(point{lon, lat}))
 				bounds.include(&corner)
@@ -79,74 +79,4 @@ func boxOfDegrees(b *box) box {
 		}
 	}
 	return bounds
-}
-
-// A pen draws one path of a figure on the sphere.
-type pen struct {
-	*figure
-	polygon uint32
-	at      point
-	// turns counts the eastward crossings of the antimeridian, less the westward ones.
-	turns int
-	// tilt is the area between the path and the equator, which is positive to the north.
-	tilt float64
-}
-
-func (f *figure) traceOnSphere(xy []float64, polygon uint32) {
-	p := pen{figure: f, polygon: polygon, at: point{xy[0], xy[1]}}
-	f.flat.moveTo(onMap(p.at, len(xy) == 2))
-	f.round.moveTo(onSphere(p.at))
-	if len(xy) == 2 {
-		f.flat.lineTo(onMap(p.at, true), 0)
-		f.round.lineTo(onSphere(p.at), 0)
-		return
-	}
-	for xy = xy[2:]; len(xy) > 0; xy = xy[2:] {
-		p.drawTo(point{xy[0], xy[1]})
-	}
-	// A ring round the globe holds the nearer pole, which on the map is an edge.
-	if polygon != 0 && p.turns != 0 {
-		pole := math.Copysign(90, p.tilt*float64(p.turns))
-		f.flat.moveTo(vec{-180, pole, 0})
-		f.flat.lineTo(vec{180, pole, 0}, polygon)
-	}
-}
-
-// onMap moves a lone point from the map's east side to its west, where a ray meets the edges that were cut.
-func onMap(p point, isLone bool) vec {
-	if p.x = wrapped(p.x); isLone && p.x == 180 {
-		p.x = -180
-	}
-	return p.vec()
-}
-
-// drawTo draws an edge. One that no single arc stands for, since it goes right
-// round a polygon's parallel or to the antipode, is drawn as on the map, by degrees.
-func (p *pen) drawTo(end point) {
-	start, target := p.at, onSphere(end)
-	goesRound := p.polygon != 0 && math.Abs(math.Abs(end.x-start.x)-360) < 2*degreeSlack
-	if goesRound || p.round.corners[len(p.round.corners)-1].dot(target) < -1+1e-12 {
-		for step := 1.0; step < 360; step++ {
-			next := point{start.x + (end.x-start.x)*step/360, start.y + (end.y-start.y)*step/360}
-			p.arcTo(next, onSphere(next))
-		}
-	}
-	p.arcTo(end, target)
-}
-
-// arcTo takes the short way.
-func (p *pen) arcTo(end point, target vec) {
-	from, to, east := onMap(p.at, false), onMap(end, false), wrapped(end.x-p.at.x)
-	if jump := from.x + east - to.x; math.Abs(jump) > 180 {
-		side, lat := math.Copysign(180, jump), from.y
-		if east != 0 {
-			lat += (to.y - from.y) * min(1, (side-from.x)/east)
-		}
-		p.flat.lineTo(vec{side, lat, 0}, p.polygon)
-		p.flat.moveTo(vec{-side, lat, 0})
-		p.turns += int(side / 180)
-	}
-	p.flat.lineTo(to, p.polygon)
-	p.round.lineTo(target, p.polygon)
-	p.at, p.tilt = end, p.tilt+east*(from.y+to.y)/2
 }
