@@ -48,10 +48,8 @@ func (b *builder) geometries(name string, x, y *Node) (_, _ *Node) {
 	}
 	metric := spatial.Plane
 	all := slices.Concat(b.placings(x), b.placings(y))
+	b.checkSystems(name+" ", all, x, y)
 	for _, p := range all {
-		if !p.CRS.Equal(all[0].CRS) {
-			b.mistyped([]*Node{x, y}, "%s cannot compare %s, in %s, with %s, in %s: %s", name, all[0].name, all[0].CRS, p.name, p.CRS, crsRemedy(all[0], p))
-		}
 		if p.CRS.IsLonLat() {
 			metric = spatial.Sphere
 		}
@@ -60,6 +58,20 @@ func (b *builder) geometries(name string, x, y *Node) (_, _ *Node) {
 		}
 	}
 	return b.geometry(x, metric), b.geometry(y, metric)
+}
+
+// checkStatedSystems refuses to compare the bytes or text of geometries that are known to be in different coordinate systems.
+func (b *builder) checkStatedSystems(x, y *Node) {
+	stated := slices.DeleteFunc(slices.Concat(b.placings(x), b.placings(y)), func(p placing) bool { return !p.CRS.IsKnown() })
+	b.checkSystems("", stated, x, y)
+}
+
+func (b *builder) checkSystems(subject string, all []placing, operands ...*Node) {
+	for _, p := range all {
+		if !p.CRS.Equal(all[0].CRS) {
+			b.mistyped(operands, "%scannot compare %s, in %s, with %s, in %s: %s", subject, all[0].name, all[0].CRS, p.name, p.CRS, crsRemedy(all[0], p))
+		}
+	}
 }
 
 func (b *builder) caution(warning string) {

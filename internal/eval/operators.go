@@ -73,6 +73,7 @@ func (b *builder) missing(t Type, operands ...*Node) *Node {
 // comparable converts two operands until they can be compared.
 func (b *builder) comparable(op Op, x, y *Node) (*Node, *Node) {
 	ordering := Less <= op && op <= GreaterOrEqual
+	b.checkStatedSystems(x, y)
 	switch {
 	case x.Type.Kind == Text && y.Type.Kind == Text && (!ordering || max(x.Type.origin, y.Type.origin) == typed):
 		return x, y
