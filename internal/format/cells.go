@@ -119,7 +119,7 @@ func (c *cells) declared(index int) (vector.Vector, error) {
 		return nil, err
 	}
 	if marked {
-		v = c.withoutMarkers(vector.ToText(c.arena, v))
+		v = c.withoutMarkers(v)
 	}
 	if !typed {
 		return v, nil
@@ -131,12 +131,20 @@ func (c *cells) declared(index int) (vector.Vector, error) {
 	return v, err
 }
 
-func (c *cells) withoutMarkers(text vector.Text) vector.Text {
-	text.Spans = mem.Copy(c.arena, text.Spans)
+// withoutMarkers keeps the JSON that the other cells were read from.
+func (c *cells) withoutMarkers(v vector.Vector) vector.Vector {
+	text := vector.ToText(c.arena, v)
+	tokens, isWritten := value.TokensOf(c.arena, v)
+	text.Spans, tokens.Spans = mem.Copy(c.arena, text.Spans), mem.Copy(c.arena, tokens.Spans)
 	for row := range text.Spans {
 		if slices.Contains(c.Nulls, mem.Borrow(text.At(row))) {
-			text.Spans[row] = kernel.Missing
+			if text.Spans[row] = kernel.Missing; isWritten {
+				tokens.Spans[row] = kernel.Missing
+			}
 		}
+	}
+	if isWritten {
+		return vector.Array{Array: &value.Written{Array: vector.ToArrow(c.arena, text, arrow.BinaryTypes.String), Tokens: tokens}}
 	}
 	return text
 }

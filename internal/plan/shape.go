@@ -166,6 +166,7 @@ func (p *Plan) keyRank(cell Cell) int {
 
 // holdingBoth returns field with a type that also holds the values of other.
 func holdingBoth(field, other table.Field) table.Field {
+	isMixture := !isQuotedInJSON(field) || !isQuotedInJSON(other)
 	switch {
 	case field.Typing == table.Untyped || other.Typing == table.Untyped:
 		field.Type, field.Typing = arrow.BinaryTypes.String, table.Untyped
@@ -174,7 +175,15 @@ func holdingBoth(field, other table.Field) table.Field {
 	default:
 		field.Type = value.Common(field.Type, other.Type)
 	}
+	if isMixture && field.Type.ID() == arrow.STRING {
+		return field.AsMixture()
+	}
 	return field
+}
+
+func isQuotedInJSON(field table.Field) bool {
+	family := value.Family(field.Type)
+	return family != value.Number && family != value.Boolean && !value.HoldsJSON(field.Field) && !table.IsMixture(field.Field)
 }
 
 func (p *Plan) settleNames() error {

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -59,6 +60,20 @@ const (
 // TextField returns a nullable string column.
 func TextField(name string, typing Typing) Field {
 	return Field{Field: arrow.Field{Name: name, Type: arrow.BinaryTypes.String, Nullable: true}, Typing: typing}
+}
+
+// mixtureKey is in the metadata, so that it stays with a column inside a list.
+const mixtureKey = "tenon:json_mixture"
+
+// IsMixture reports that some cells of a column of text stand for numbers, booleans or nested values, as JSON output has to write them.
+func IsMixture(field arrow.Field) bool { return field.Metadata.FindKey(mixtureKey) >= 0 }
+
+// AsMixture returns f as a column that IsMixture.
+func (f Field) AsMixture() Field {
+	if !IsMixture(f.Field) {
+		f.Metadata = arrow.NewMetadata(slices.Concat(f.Metadata.Keys(), []string{mixtureKey}), slices.Concat(f.Metadata.Values(), []string{"true"}))
+	}
+	return f
 }
 
 // A Schema lists a table's columns.

@@ -29,7 +29,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, options format.Wri
 	members := ""
 	for i, name := range table.UniqueNames(schema.Names()) {
 		field, want := schema.Fields[i], propertiesWant
-		if field.Name = name; i == layer.ID {
+		if field.Name, field.Type = name, json.KeepingMixtures(field.Field); i == layer.ID {
 			want = idWant
 		} else if i == layer.Geometry {
 			want = geometryWant

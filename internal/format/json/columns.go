@@ -147,14 +147,11 @@ func (c *Columns) Fields() []table.Field {
 		if t := c.profiles[i].dataType(); t != nil {
 			fields[i].Type, fields[i].Typing = t, table.Typed
 		} else if c.profiles[i].isMixture() {
-			fields[i].Metadata = arrow.NewMetadata([]string{mixtureKey}, []string{"true"})
+			fields[i] = fields[i].AsMixture()
 		}
 	}
 	return fields
 }
-
-// mixtureKey marks a field of text that was not all strings in JSON, so that the writer asks for its tokens.
-const mixtureKey = "tenon:json_mixture"
 
 func (p *profile) isMixture() bool { return p.kinds&^anyString != 0 && p.dataType() == nil }
 

@@ -33,7 +33,7 @@ func writeObjects(run *flow.Run, out io.Writer, source table.Source, closing str
 	}
 	// Most readers would keep only one member of a repeated name.
 	for i, name := range table.UniqueNames(schema.Names()) {
-		schema.Fields[i].Name, schema.Fields[i].Type = name, keepingMixtures(schema.Fields[i].Field)
+		schema.Fields[i].Name, schema.Fields[i].Type = name, KeepingMixtures(schema.Fields[i].Field)
 	}
 	enclose := func(a *mem.Arena, rows vector.Vector) vector.Vector {
 		return vector.Concatenated(vector.Repeat(a, []byte("{"), rows.Len()), rows, vector.Repeat(a, []byte(closing), rows.Len()))
@@ -41,22 +41,22 @@ func writeObjects(run *flow.Run, out io.Writer, source table.Source, closing str
 	return format.Lines{Want: table.Spelled(schema, Speller{}), Finish: enclose}.Write(run, out, source)
 }
 
-// keepingMixtures returns the type to ask for so that no number or boolean of a
+// KeepingMixtures returns the type to ask for so that no number or boolean of a
 // mixture becomes a string, in a column or in the lists of rows that a cogroup makes.
-func keepingMixtures(field arrow.Field) arrow.DataType {
+func KeepingMixtures(field arrow.Field) arrow.DataType {
 	switch t := field.Type.(type) {
 	case *arrow.StringType:
-		if field.Metadata.FindKey(mixtureKey) >= 0 {
+		if table.IsMixture(field) {
 			return value.Tokens
 		}
 	case *arrow.ListType:
 		element := t.ElemField()
-		element.Type = keepingMixtures(element)
+		element.Type = KeepingMixtures(element)
 		return arrow.ListOfField(element)
 	case *arrow.StructType:
 		members := t.Fields()
 		for i := range members {
-			members[i].Type = keepingMixtures(members[i])
+			members[i].Type = KeepingMixtures(members[i])
 		}
 		return arrow.StructOf(members...)
 	}
