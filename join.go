@@ -37,7 +37,7 @@ func (t *Table) combine(right *Table, options []JoinOption, operation plan.Opera
 			}
 		}
 		request := settings.Request
-		request.Operation, request.Equality.Zone, request.Holds = operation, s.zone, s.holds
+		request.Operation, request.Equality.Zone = operation, s.zone
 		if st := s.stream(); st.flows(inputs[table.Left]) || st.flows(inputs[table.Right]) {
 			return st.combine(s, request, settings, inputs)
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/tenon/tenon/internal/table"
-
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
@@ -23,11 +21,9 @@ type runSettings struct {
 	write        format.WriteOptions
 	progress     func(done, total int64)
 	reportPaths  []string
-	// holds is the output format's Holds.
-	holds     func(table.Field, table.Schema) error
-	overwrite bool
-	detailed  bool
-	err       error
+	overwrite    bool
+	detailed     bool
+	err          error
 }
 
 // Threads sets how many goroutines work at once. The default, 0, is one for each processor.

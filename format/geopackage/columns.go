@@ -22,13 +22,6 @@ const (
 	integerDigits = 18
 )
 
-func holds(_ table.Field, to table.Schema) error {
-	if len(to.Fields) >= maxColumns {
-		return fmt.Errorf("a GeoPackage's layer has at most %d columns", maxColumns)
-	}
-	return nil
-}
-
 // keptType returns the type that a column had in a GeoPackage, if that is one of the standard's and the column still has it.
 func keptType(field table.Field) string {
 	declared := metadata(field, declaredKey)
@@ -81,6 +74,8 @@ type cells struct {
 	floats   []float64
 	text     vector.Text
 	isBlob   bool
+	// unfit, if set, is why some value cannot be stored. All are then missing.
+	unfit error
 }
 
 // cellsOf takes a forced vector and the type that it is stored in.

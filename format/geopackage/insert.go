@@ -3,6 +3,7 @@ package geopackage
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ncruces/go-sqlite3"
@@ -52,7 +53,8 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 		}
 		ready[i], err = cellsOf(a, vectors[i], c.As.Type, c.stored)
 		if bad, ok := errors.AsType[*value.CellError](err); ok {
-			return fmt.Errorf("%s, column %q: %w, so a GeoPackage cannot hold it; --type %s=text writes it as text", batch.Locate(bad.Row), c.As.Name, err, c.As.Name)
+			why := fmt.Errorf("%w, so a GeoPackage cannot hold it unless --type %s=text makes it text", err, c.As.Name)
+			ready[i] = cells{unfit: features.InRow(batch.Locate(bad.Row), why), missing: slices.Repeat([]bool{true}, batch.Rows)}
 		} else if err != nil {
 			return err
 		}
@@ -62,6 +64,13 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 	}
 	return w.InTurn(batch.More, func() error {
 		wr.census.merge(shapes)
+		for i, c := range wr.columns {
+			if why := ready[i].unfit; why != nil {
+				if err := wr.unfit.Add(c.Index, why); err != nil {
+					return err
+				}
+			}
+		}
 		for row := range batch.Rows {
 			if err := wr.insertRow(ready, row); err != nil {
 				return err

@@ -40,6 +40,7 @@ type writer struct {
 	// idsAreKeys holds until an id is missing or repeats. From then on they are an attribute.
 	idsAreKeys bool
 	census     census
+	unfit      features.Unfit
 }
 
 type column struct {
@@ -49,7 +50,7 @@ type column struct {
 }
 
 func write(run *flow.Run, out io.Writer, source table.Source, options format.WriteOptions) error {
-	wr := &writer{Layer: features.LayerOf(source, options.Warn), WriteOptions: options, census: census{box: geo.NoBox()}}
+	wr := &writer{Layer: features.LayerOf(source, options), WriteOptions: options, census: census{box: geo.NoBox()}}
 	if err := wr.plan(run); err != nil {
 		return err
 	}
@@ -117,9 +118,7 @@ func (wr *writer) plan(run *flow.Run) error {
 	if err != nil {
 		return err
 	}
-	if err := holds(table.Field{}, table.Schema{Fields: settled.Fields[1:]}); err != nil {
-		return fault.Request("%w: leave some out", err)
-	}
+	wr.unfit = features.Unfit{Fields: settled.Fields, Remedy: "leave it out, or write Parquet"}
 	var geometry, id []column
 	for i, field := range settled.Fields {
 		if keptType(described.Fields[i]) != "" {
@@ -131,6 +130,10 @@ func (wr *writer) plan(run *flow.Run) error {
 			geometry, wr.name, wr.geometryName = []column{c}, metadata(field, layerKey), metadata(field, nameKey)
 		case i == wr.ID && arrow.IsInteger(c.stored.ID()):
 			id, wr.keyName, wr.idsAreKeys = []column{c}, metadata(field, nameKey), true
+		case len(wr.columns) == maxColumns:
+			if err := wr.unfit.Add(i, fmt.Errorf("a GeoPackage's layer has at most %d columns", maxColumns)); err != nil {
+				return fault.Request("%w", err)
+			}
 		default:
 			wr.columns = append(wr.columns, c)
 		}
@@ -172,7 +175,7 @@ func (wr *writer) createTable(geometryType string) string {
 		if c.Index == wr.Geometry {
 			c.declared = geometryType
 		}
-		if !wr.idsAreKeys || i < len(wr.columns)-1 {
+		if !wr.unfit.Has(c.Index) && (!wr.idsAreKeys || i < len(wr.columns)-1) {
 			definitions = append(definitions, identifier(c.name)+" "+c.declared)
 		}
 	}
@@ -195,8 +198,23 @@ func (wr *writer) fill(run *flow.Run) (err error) {
 	if err := wr.Scan(run, scan, wr.consume); err != nil {
 		return err
 	}
+	if err := wr.dropUnfit(); err != nil {
+		return err
+	}
 	if err := wr.register(); err != nil {
 		return err
 	}
 	return wr.db.Exec("COMMIT")
+}
+
+func (wr *writer) dropUnfit() error {
+	wr.unfit.Warn(wr.Warn)
+	for _, c := range wr.columns {
+		if wr.unfit.Has(c.Index) {
+			if err := wr.db.Exec("ALTER TABLE " + identifier(wr.name) + " DROP COLUMN " + identifier(c.name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -27,8 +27,6 @@ type Format struct {
 	HasGeometry bool
 	// Open reads as much of a file as it takes to describe it.
 	Open func(ctx context.Context, file *input.File, options ReadOptions) (Reader, error)
-	// Holds, if set, says why the format cannot hold a column that is added to a table.
-	Holds func(added table.Field, to table.Schema) error
 	// Write scans source and writes it to out.
 	Write func(run *flow.Run, out io.Writer, source table.Source, options WriteOptions) error
 }

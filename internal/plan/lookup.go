@@ -96,10 +96,8 @@ func (p *Plan) appended(ref columns.Ref) (output, error) {
 		return output{}, err
 	}
 	added := p.inputColumn(table.Right, index)
-	if p.Holds != nil {
-		err = p.Holds(added.field, p.Inputs[table.Left].Schema)
-	}
-	return added, err
+	added.field.AppendedFrom = p.Inputs[table.Right].Name
+	return added, nil
 }
 
 func (p *Plan) planUpdate() error {

@@ -34,8 +34,6 @@ type Request struct {
 	Endless bool
 	// KeepDuplicates makes a set operation count equal rows, as SQL's ALL does.
 	KeepDuplicates bool
-	// Holds, if set, says why the output's format cannot hold a column added to a table.
-	Holds func(added table.Field, to table.Schema) error
 }
 
 // A KeyList gives key pairs once the tables are known.

@@ -45,6 +45,8 @@ type Field struct {
 	arrow.Field
 	Typing Typing
 	Role   Role
+	// AppendedFrom names the table that an append took the column from. A format that cannot hold such a column skips it.
+	AppendedFrom string
 }
 
 // A Role marks the columns that make rows into map features.

@@ -4,6 +4,7 @@ package features
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,16 +27,16 @@ type Layer struct {
 }
 
 // LayerOf returns source as a layer, for a format whose edges are straight.
-func LayerOf(source table.Source, warn func(string)) Layer {
+func LayerOf(source table.Source, options format.WriteOptions) Layer {
 	source = WithWKB(source)
 	fields := source.Describe().Schema.Fields
 	l := Layer{Geometry: geo.Primary(fields), ID: slices.IndexFunc(fields, func(f table.Field) bool { return f.Role == table.FeatureID })}
 	if l.Source = withWKT(source, l.Geometry); l.Geometry < 0 {
-		warn("the result has no column called geometry, so its features have none")
+		options.Warn(cmp.Or(options.Path, "the result") + " has no column called geometry, so its features have none")
 		return l
 	}
 	if l.Space = geo.SpaceOf(fields[l.Geometry]); l.Space.Edges != "" {
-		warn("the geometry has " + l.Space.Edges + " edges, which only Parquet and Arrow can state: other programs will draw them straight")
+		options.Warn("the geometry has " + l.Space.Edges + " edges, which only Parquet and Arrow can state: other programs will draw them straight")
 	}
 	return l
 }

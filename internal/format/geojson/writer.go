@@ -19,7 +19,7 @@ import (
 const null = "null"
 
 func write(run *flow.Run, out io.Writer, source table.Source, options format.WriteOptions) error {
-	layer := features.LayerOf(source, options.Warn)
+	layer := features.LayerOf(source, options)
 	schema, err := table.Settle(run, layer)
 	if err != nil {
 		return err

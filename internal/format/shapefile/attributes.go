@@ -20,11 +20,12 @@ const (
 	maxFields    = 255
 )
 
-func holds(added table.Field, to table.Schema) error {
-	if len(to.Fields) > maxFields {
+// holds says why a field cannot follow so many others.
+func holds(field table.Field, others int) error {
+	if others == maxFields {
 		return fmt.Errorf("a Shapefile has at most %d fields", maxFields)
 	}
-	if value.Family(added.Type) == value.Binary && added.Role != table.Geometry {
+	if value.Family(field.Type) == value.Binary {
 		return errors.New("a Shapefile has no field for bytes")
 	}
 	return nil
@@ -33,6 +34,10 @@ func holds(added table.Field, to table.Schema) error {
 // An attribute is a field that grows to fit its values.
 type attribute struct {
 	dbfField
+	// column is the layer's, and slot the place of its cells in a block.
+	column, slot int
+	// unfit, if set, is why some value cannot be written.
+	unfit error
 	// whole is the most characters that a number has before its point.
 	whole int
 	// losesSpaces says that some text is empty or ends in a space, which padding hides.
@@ -40,7 +45,7 @@ type attribute struct {
 }
 
 func newAttribute(field table.Field) attribute {
-	at := attribute{dbfField: dbfField{name: field.Name, kind: 'C', width: 1}}
+	at := attribute{dbfField: dbfField{name: field.Name, kind: 'C', width: 1, isID: field.Role == table.FeatureID}}
 	size, _ := field.Metadata.GetValue(sizeKey)
 	var width, decimals uint8
 	_, _ = fmt.Sscan(size, &width, &decimals) // only a column from a Shapefile has a size
@@ -96,7 +101,7 @@ func (at *attribute) widen(other attribute) error {
 	at.whole, at.decimals, at.losesSpaces = max(at.whole, other.whole), max(at.decimals, other.decimals), at.losesSpaces || other.losesSpaces
 	needed := max(other.width, at.whole+min(1, at.decimals)+at.decimals)
 	if needed > max(maxWidth, at.width) {
-		return fmt.Errorf("it takes %d bytes, and a Shapefile's field has at most %d", needed, maxWidth)
+		return fmt.Errorf("a value takes %d bytes, and a Shapefile's field has at most %d", needed, maxWidth)
 	}
 	at.width = max(at.width, needed)
 	return nil
@@ -132,7 +137,9 @@ func dbfHeaderOf(attributes []attribute, records int64) []byte {
 		descriptor := header[descriptorBytes*(i+1):]
 		copy(descriptor, at.name)
 		descriptor[11], descriptor[16], descriptor[17] = at.kind, byte(at.width), byte(at.decimals)
-		recordBytes += at.width
+		if recordBytes += at.width; at.isID {
+			copy(descriptor[idMarkAt:], idMark)
+		}
 	}
 	copy(header, []byte{dBaseIII, 70, 1, 1})
 	little.PutUint32(header[4:], uint32(records))

@@ -28,6 +28,9 @@ const (
 	descriptorBytes = 32
 	endOfFields     = 0x0d
 	deletedRecord   = '*'
+	// idMark, in bytes of its description that every dialect of dBASE leaves unused, says that a field has the feature ids.
+	idMark   = "feat.id"
+	idMarkAt = 24
 	// sizeKey holds a field's width and decimals, so that it is written as it was.
 	sizeKey = "tenon:dbf_size"
 	// A number of up to integerWidth characters fits an int64, and one of up to doubleWidth keeps its digits in a double.
@@ -40,6 +43,7 @@ type dbfField struct {
 	name                    string
 	kind                    byte
 	offset, width, decimals int
+	isID                    bool
 }
 
 func (f dbfField) isNumber() bool { return f.kind == 'N' || f.kind == 'F' }
@@ -64,7 +68,7 @@ func readDBFHeader(file *io.SectionReader) (h dbfHeader, _ error) {
 	offset := 1 // behind the mark of a deleted record
 	for rest := data[descriptorBytes:h.start]; len(rest) >= descriptorBytes && rest[0] != endOfFields; rest = rest[descriptorBytes:] {
 		name, _, _ := bytes.Cut(rest[:11], []byte{0})
-		f := dbfField{string(bytes.TrimRight(name, " ")), rest[11], offset, int(rest[16]), int(rest[17])}
+		f := dbfField{string(bytes.TrimRight(name, " ")), rest[11], offset, int(rest[16]), int(rest[17]), bytes.HasPrefix(rest[idMarkAt:], []byte(idMark))}
 		if strings.IndexByte("CNFDL", f.kind) < 0 {
 			return h, fmt.Errorf("the field %q has the type %q, which Shapefiles do not use", f.name, f.kind)
 		}

@@ -101,6 +101,10 @@ func (r *reader) describe(ctx context.Context, path, encodingName string) error 
 	if r.encoding, err = encodingNamed(cmp.Or(encodingName, codePage, codePages[r.language])); err != nil {
 		return fmt.Errorf("%s: %w", r.name, err)
 	}
+	id := slices.IndexFunc(r.fields, func(f dbfField) bool { return f.isID })
+	if id > 0 {
+		r.fields = slices.Concat(r.fields[id:id+1], r.fields[:id], r.fields[id+1:])
+	}
 	types, err := r.types(ctx)
 	if err != nil {
 		return input.Describe(r.name, err)
@@ -114,8 +118,12 @@ func (r *reader) describe(ctx context.Context, path, encodingName string) error 
 		size := arrow.NewMetadata([]string{sizeKey}, []string{fmt.Sprint(f.width, f.decimals)})
 		attributes = append(attributes, table.Field{Field: arrow.Field{Name: string(name), Type: types[i], Nullable: true, Metadata: size}})
 	}
+	var ids *table.Field
+	if id >= 0 {
+		ids, attributes = &attributes[0], attributes[1:]
+	}
 	projection, err := readOptional(sibling(path, ".prj"))
-	r.columns = geo.Features(nil, attributes, geo.Space{CRS: geo.ParseCRS(projection)})
+	r.columns = geo.Features(ids, attributes, geo.Space{CRS: geo.ParseCRS(projection)})
 	return err
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // Format is the Shapefile.
-var Format = format.Format{Name: "shapefile", Extensions: []string{".shp"}, Claims: claims, HasGeometry: true, Open: open, Holds: holds, Write: write}
+var Format = format.Format{Name: "shapefile", Extensions: []string{".shp"}, Claims: claims, HasGeometry: true, Open: open, Write: write}
 
 const (
 	fileCode = "\x00\x00\x27\x0a"

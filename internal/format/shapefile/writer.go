@@ -1,6 +1,7 @@
 package shapefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -28,7 +29,6 @@ var staleExtensions = []string{".qix", ".sbn", ".sbx", ".fbn", ".fbx", ".ain", "
 type writer struct {
 	features.Layer
 	format.WriteOptions
-	// fields are the attributes and then, if there is one, the geometry.
 	fields []table.Field
 	blank  []attribute
 	types  []arrow.DataType // of a block: the attributes and the geometry
@@ -36,6 +36,7 @@ type writer struct {
 
 	// Only the worker that has the turn changes these.
 	attributes    []attribute
+	unfit         features.Unfit
 	census        census
 	blocks        []spool.Block
 	shp, shx, dbf io.Writer
@@ -47,7 +48,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, options format.Wri
 	if options.Files == nil {
 		return fault.Request("a Shapefile is several files, so it needs a name: write it with -o FILE.shp")
 	}
-	wr := &writer{Layer: features.LayerOf(source, options.Warn), WriteOptions: options, spool: spool.NewFile(run.TempDir), shp: out}
+	wr := &writer{Layer: features.LayerOf(source, options), WriteOptions: options, spool: spool.NewFile(run.TempDir), shp: out}
 	defer func() { err = errors.Join(err, wr.spool.Close()) }()
 	if err := wr.createSiblings(); err != nil {
 		return err
@@ -59,6 +60,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, options format.Wri
 	if err := wr.Scan(run, table.Scan{Wants: wants}, wr.setAside); err != nil {
 		return err
 	}
+	wr.nameAttributes()
 	if err := wr.writeHeaders(); err != nil {
 		return err
 	}
@@ -101,28 +103,46 @@ func (wr *writer) plan(run *flow.Run) (wants []table.Want, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	wr.fields, wr.unfit = schema.Fields, features.Unfit{Fields: schema.Fields, Remedy: "leave it out, or write a GeoPackage"}
 	for i, field := range schema.Fields {
 		if i == wr.Geometry {
 			continue
 		}
-		if err := holds(field, table.Schema{Fields: schema.Fields[:len(wants)+1]}); err != nil {
-			return nil, fault.Request("cannot write the column %q: %w; leave it out, or write a GeoPackage", field.Name, err)
+		if why := holds(field, len(wants)); why == nil {
+			at := newAttribute(field)
+			at.column, at.slot = i, len(wants)
+			wants, wr.blank = append(wants, table.Values(i, field)), append(wr.blank, at)
+		} else if err := wr.unfit.Add(i, why); err != nil {
+			return nil, fault.Request("%w", err)
 		}
-		wants, wr.fields, wr.blank = append(wants, table.Values(i, field)), append(wr.fields, field), append(wr.blank, newAttribute(field))
 	}
-	wanted := table.Schema{Fields: wr.fields}.Names()
+	wr.attributes, wr.types = slices.Clone(wr.blank), slices.Repeat([]arrow.DataType{arrow.BinaryTypes.Binary}, len(wants)+1)
+	if wr.Geometry >= 0 {
+		wants = append(wants, table.Values(wr.Geometry, schema.Fields[wr.Geometry]))
+	}
+	return wants, nil
+}
+
+// nameAttributes drops those that are skipped, and gives the rest names that fit. That of the ids gives way to any other.
+func (wr *writer) nameAttributes() {
+	wr.unfit.Warn(wr.Warn)
+	wr.attributes = slices.DeleteFunc(wr.attributes, func(at attribute) bool { return wr.unfit.Has(at.column) })
+	var order []*attribute
+	var wanted []string
+	for _, isID := range []bool{false, true} {
+		for i, at := range wr.attributes {
+			if at.isID == isID {
+				order, wanted = append(order, &wr.attributes[i]), append(wanted, at.name)
+			}
+		}
+	}
 	names := features.Names(wanted, maxNameBytes)
 	if renames := features.Renames(wanted, names); renames != "" {
 		wr.Warn("a Shapefile's names have at most 10 bytes and differ in more than case, so wrote " + renames)
 	}
 	for i, name := range names {
-		wr.blank[i].name = name
+		order[i].name = name
 	}
-	wr.attributes, wr.types = slices.Clone(wr.blank), slices.Repeat([]arrow.DataType{arrow.BinaryTypes.Binary}, len(names)+1)
-	if wr.Geometry >= 0 {
-		wants, wr.fields = append(wants, table.Values(wr.Geometry, schema.Fields[wr.Geometry])), append(wr.fields, schema.Fields[wr.Geometry])
-	}
-	return wants, nil
 }
 
 func (wr *writer) setAside(w *flow.Worker, batch table.Batch) error {
@@ -136,10 +156,8 @@ func (wr *writer) setAside(w *flow.Worker, batch table.Batch) error {
 		return err
 	}
 	attributes := slices.Clone(wr.blank)
-	for i := range attributes {
-		if vectors[i], err = spell(a, &attributes[i], wr.fields[i], vectors[i], batch.Locate); err != nil {
-			return err
-		}
+	for i, at := range attributes {
+		vectors[i] = attributes[i].spell(a, vectors[i], wr.fields[at.column].Type, batch.Locate)
 	}
 	shapes := census{nulls: int64(batch.Rows)}
 	if wr.Geometry < 0 {
@@ -152,9 +170,11 @@ func (wr *writer) setAside(w *flow.Worker, batch table.Batch) error {
 		return err
 	}
 	return w.InTurn(batch.More, func() error {
-		for i := range attributes {
-			if err := wr.attributes[i].widen(attributes[i]); err != nil {
-				return unwritable(batch.Locate(0), wr.fields[i], err)
+		for i, at := range attributes {
+			if why := cmp.Or(at.unfit, wr.attributes[i].widen(at)); why != nil {
+				if err := wr.unfit.Add(at.column, why); err != nil {
+					return err
+				}
 			}
 		}
 		wr.blocks = append(wr.blocks, block)
@@ -162,28 +182,27 @@ func (wr *writer) setAside(w *flow.Worker, batch table.Batch) error {
 	})
 }
 
-func unwritable(place table.Place, field table.Field, err error) error {
-	return fmt.Errorf("%s: cannot write the column %q: %w; leave it out, or write a GeoPackage", place, field.Name, err)
-}
-
-func spell(a *mem.Arena, at *attribute, field table.Field, v vector.Vector, locate func(int) table.Place) (_ vector.Vector, err error) {
+// spell returns a column's cells without padding, or none if one is unfit.
+func (at *attribute) spell(a *mem.Arena, v vector.Vector, t arrow.DataType, locate func(int) table.Place) vector.Vector {
 	var cell []byte
-	values, cells := value.Format(a, v, field.Type), vector.NewTextBuilder(a, v.Len())
+	var err error
+	values, cells := value.Format(a, v, t), vector.NewTextBuilder(a, v.Len())
 	for row := range values.Len() {
 		if cell = cell[:0]; !values.IsMissing(row) {
 			if cell, err = at.appendCell(cell, values.At(row)); err != nil {
-				return nil, unwritable(locate(row), field, err)
+				at.unfit = features.InRow(locate(row), err)
+				return vector.Repeat(a, nil, v.Len())
 			}
 		}
 		cells.Add(cell)
 	}
-	return cells.Text, nil
+	return cells.Text
 }
 
 func (wr *writer) survey(a *mem.Arena, geometry *vector.Vector, locate func(int) table.Place) (c census, err error) {
 	var o outline
 	*geometry = features.Cells(a, *geometry)
-	err = features.EachShape(a, *geometry, wr.fields[len(wr.blank)], locate, func(shape *geo.Shape, _ []byte) error {
+	err = features.EachShape(a, *geometry, wr.fields[wr.Geometry], locate, func(shape *geo.Shape, _ []byte) error {
 		if err := o.trace(shape); err != nil {
 			return err
 		}
@@ -200,9 +219,9 @@ func (wr *writer) writeHeaders() error {
 	if c.hasFlat && c.dims&geo.Z != 0 {
 		wr.Warn("a Shapefile's shapes all have a Z or none has, so those without one got a Z of 0")
 	}
-	for i, at := range wr.attributes {
+	for _, at := range wr.attributes {
 		if at.losesSpaces {
-			wr.Warn(fmt.Sprintf("a Shapefile pads text with spaces, so empty text and spaces at the end of %q will not be read back", wr.fields[i].Name))
+			wr.Warn(fmt.Sprintf("a Shapefile pads text with spaces, so empty text and spaces at the end of %q will not be read back", wr.fields[at.column].Name))
 		}
 	}
 	wr.shpBytes = headerBytes
@@ -230,7 +249,7 @@ func (wr *writer) writeBlock(w *flow.Worker, block, _ int) error {
 	var shp, dbf []byte
 	var o outline
 	noPlace := func(int) table.Place { return table.Place{} } // every shape was checked before it was set aside
-	err = features.EachShape(a, vectors[len(wr.attributes)], geo.Field(geo.Space{}), noPlace, func(shape *geo.Shape, _ []byte) error {
+	err = features.EachShape(a, vectors[len(wr.blank)], geo.Field(geo.Space{}), noPlace, func(shape *geo.Shape, _ []byte) error {
 		err, start := o.trace(shape), len(shp)
 		shp = wr.census.appendRecord(append(shp, make([]byte, entryBytes)...), &o)
 		big.PutUint32(shp[start+4:], uint32(len(shp)-start-entryBytes)/2)
@@ -242,7 +261,7 @@ func (wr *writer) writeBlock(w *flow.Worker, block, _ int) error {
 	for row := range columns[0].Len() {
 		dbf = append(dbf, ' ')
 		for i := range wr.attributes {
-			dbf = wr.attributes[i].appendPadded(dbf, columns[i].At(row))
+			dbf = wr.attributes[i].appendPadded(dbf, columns[wr.attributes[i].slot].At(row))
 		}
 	}
 	return w.InTurn(false, func() error { return wr.put(shp, wr.number(shp), dbf) })
