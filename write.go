@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/tenon/tenon/internal/catalog"
+	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/table"
 )
 
@@ -45,6 +46,9 @@ func (s *session) fileWriter(path, formatName string) (func(table.Source) error,
 		return nil, err
 	}
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !s.overwrite {
+		if old, err := s.formats.ForOutput("", path); err == nil && old.HasLayers && old.Name != f.Name {
+			return nil, fault.Request("%s may hold several layers or sheets, which %s in its place would lose: write to another file, or pass --overwrite", path, f.Name)
+		}
 		out = catalog.Replacement{Writer: out, Path: path}
 	}
 	options := s.write

@@ -15,7 +15,7 @@ import (
 )
 
 // Format is the GeoPackage, for tenon.Using.
-var Format = format.Format{Name: "gpkg", Extensions: []string{".gpkg"}, Claims: claims, HasGeometry: true, Open: open, Write: write}
+var Format = format.Format{Name: "gpkg", Extensions: []string{".gpkg"}, Claims: claims, HasGeometry: true, HasLayers: true, Open: open, Write: write}
 
 // What a GeoPackage says and a column cannot travels in the column's metadata, so that it is written as it was.
 const (

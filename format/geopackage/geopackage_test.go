@@ -3,8 +3,10 @@ package geopackage
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -75,9 +77,33 @@ func TestDeclaredTypesAndTimesAreKept(t *testing.T) {
 }
 
 func TestOtherLayersAreNotLost(t *testing.T) {
-	path, _ := edited(t, "INSERT INTO gpkg_contents (table_name, data_type) VALUES ('aerial', 'tiles')")
-	if _, err := tenon.Open(path).WriteFile(t.Context(), path, tenon.Using(Format)); err == nil || !strings.Contains(err.Error(), `"aerial"`) {
-		t.Errorf("replacing the file: %v", err)
+	for _, sql := range []string{"INSERT INTO gpkg_contents (table_name, data_type) VALUES ('aerial', 'tiles')", "CREATE TABLE aerial (unlisted)"} {
+		path, _ := edited(t, sql)
+		if _, err := tenon.Open(path).WriteFile(t.Context(), path, tenon.Using(Format)); err == nil || !strings.Contains(err.Error(), `"aerial"`) {
+			t.Errorf("replacing the file after %s: %v", sql, err)
+		}
+	}
+}
+
+func TestIDThatIsNoKeyAmongMany(t *testing.T) {
+	const rows = 400
+	for at, odd := range map[int]string{0: "-1", 1: "0", 100: "7", 170: "3", 200: "null", rows - 1: "5"} {
+		var features, want strings.Builder
+		for row := range rows {
+			id := strconv.Itoa(row)
+			if row == at {
+				id = odd
+			}
+			fmt.Fprintf(&features, `{"type":"Feature","id":%s,"properties":{"n":%d},"geometry":null}`+"\n", id, row)
+			fmt.Fprintf(&want, "%s,%d,\n", strings.TrimSuffix(id, "null"), row)
+		}
+		path := filepath.Join(t.TempDir(), "out.gpkg")
+		if _, err := tenon.Read("in.geojson", strings.NewReader(features.String())).WriteFile(t.Context(), path, tenon.Using(Format)); err != nil {
+			t.Fatal(err)
+		}
+		if got := asCSV(t, path); got != "id,n,geometry\n"+want.String() {
+			t.Errorf("with the id %s in row %d: got\n%.300s", odd, at, got)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package geopackage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +18,15 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
+// groupCells is about how many values one statement inserts, since starting one costs as much as a row.
+const groupCells = 256
+
+// An insert is a statement for so many rows.
+type insert struct {
+	*sqlite3.Stmt
+	rows int
+}
+
 func (wr *writer) prepareInsert() (err error) {
 	var names []string
 	for _, c := range wr.columns {
@@ -25,13 +35,22 @@ func (wr *writer) prepareInsert() (err error) {
 	if wr.idsAreKeys {
 		names[len(names)-1] = identifier(wr.keyName)
 	}
-	if err := wr.insert.Close(); err != nil {
+	if err := wr.closeInserts(); err != nil {
 		return err
 	}
-	// FAIL, since without a journal a statement cannot be undone.
-	wr.insert, _, err = wr.db.Prepare("INSERT OR FAIL INTO " + identifier(wr.name) + " (" + strings.Join(names, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) + ")")
-	return err
+	row := "(?" + strings.Repeat(", ?", len(names)-1) + ")"
+	for i, rows := range [...]int{1, max(1, groupCells/len(names))} {
+		// FAIL, since without a journal a statement cannot be undone.
+		sql := "INSERT OR FAIL INTO " + identifier(wr.name) + " (" + strings.Join(names, ", ") + ") VALUES " + row + strings.Repeat(", "+row, rows-1)
+		if wr.inserts[i].Stmt, _, err = wr.db.Prepare(sql); err != nil {
+			return err
+		}
+		wr.inserts[i].rows = rows
+	}
+	return nil
 }
+
+func (wr *writer) closeInserts() error { return cmp.Or(wr.inserts[0].Close(), wr.inserts[1].Close()) }
 
 // consume readies a batch in parallel, and inserts it in turn.
 func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
@@ -71,12 +90,7 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 				}
 			}
 		}
-		for row := range batch.Rows {
-			if err := wr.insertRow(ready, row); err != nil {
-				return err
-			}
-		}
-		return nil
+		return wr.insertRows(ready, batch.Rows)
 	})
 }
 
@@ -97,21 +111,50 @@ func (wr *writer) blobs(a *mem.Arena, v vector.Vector, locate func(int) table.Pl
 	return out.Text, err
 }
 
-func (wr *writer) insertRow(ready []cells, row int) error {
-	if ids := &ready[len(ready)-1]; !wr.idsAreKeys || !ids.isMissing(row) && ids.integers[row] >= 0 {
-		for i := range ready {
-			if err := ready[i].bind(wr.insert, i+1, row); err != nil {
+func (wr *writer) insertRows(ready []cells, rows int) error {
+	for row := 0; row < rows; {
+		end := rows
+		if wr.idsAreKeys {
+			end = ready[len(ready)-1].keysEnd(row)
+		}
+		var err error
+		if row, err = wr.insertUpTo(ready, row, end); err != nil && !errors.Is(err, sqlite3.CONSTRAINT_PRIMARYKEY) {
+			return err
+		}
+		if row < rows {
+			if err := wr.demoteIDs(); err != nil {
 				return err
 			}
 		}
-		if err := wr.insert.Exec(); err == nil || !errors.Is(err, sqlite3.CONSTRAINT_PRIMARYKEY) {
-			return err
+	}
+	return nil
+}
+
+// insertUpTo returns the first row that it did not insert.
+func (wr *writer) insertUpTo(ready []cells, row, end int) (int, error) {
+	for _, statement := range slices.Backward(wr.inserts[:]) {
+		for ; row+statement.rows <= end; row += statement.rows {
+			for n := range statement.rows {
+				for i := range ready {
+					if err := ready[i].bind(statement.Stmt, n*len(ready)+i+1, row+n); err != nil {
+						return row, err
+					}
+				}
+			}
+			if err := statement.Exec(); err != nil {
+				return row + int(wr.db.Changes()), err
+			}
 		}
 	}
-	if err := wr.demoteIDs(); err != nil {
-		return err
+	return row, nil
+}
+
+// keysEnd returns the first row, from the given one on, whose id cannot be a key by itself.
+func (c *cells) keysEnd(row int) int {
+	for row < len(c.missing) && !c.missing[row] && c.integers[row] >= 0 {
+		row++
 	}
-	return wr.insertRow(ready, row)
+	return row
 }
 
 // demoteIDs moves the ids to a column of their own, and lets SQLite number the further rows.
@@ -119,8 +162,10 @@ func (wr *writer) demoteIDs() error {
 	id := wr.columns[len(wr.columns)-1]
 	wr.idsAreKeys = false
 	wr.Warn(fmt.Sprintf("feature ids repeat, or some are missing or negative, so they were written as the column %q", id.name))
-	layer, name := identifier(wr.name), identifier(id.name)
-	if err := wr.db.Exec("ALTER TABLE " + layer + " ADD COLUMN " + name + " " + id.declared + "; UPDATE " + layer + " SET " + name + " = " + identifier(wr.keyName)); err != nil {
+	alter, name, key := "ALTER TABLE "+identifier(wr.name), identifier(id.name), identifier(wr.keyName)
+	wr.keyName = standInPrefix + id.name
+	if err := wr.db.Exec(alter + " ADD COLUMN " + name + " " + id.declared + "; UPDATE " + identifier(wr.name) + " SET " + name + " = " + key + "; " +
+		alter + " RENAME COLUMN " + key + " TO " + identifier(wr.keyName)); err != nil {
 		return err
 	}
 	return wr.prepareInsert()

@@ -64,6 +64,18 @@ func (db *database) layers(pattern string) (names []string, _ error) {
 	return slices.Concat(rows...), nil
 }
 
+// tables lists the layers, and any other table or view that is not the format's own bookkeeping.
+func (db *database) tables() ([]string, error) {
+	names, err := db.layers("%")
+	if err != nil {
+		return nil, err
+	}
+	rows, err := query(db.Conn, `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')
+		AND name NOT GLOB 'gpkg_*' AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'rtree_*'
+		AND lower(name) NOT IN (SELECT lower(table_name) FROM gpkg_contents)`)
+	return append(names, slices.Concat(rows...)...), err
+}
+
 func (db *database) chooseLayer(wanted string) (string, error) {
 	names, err := db.layers("features")
 	if err != nil {

@@ -35,8 +35,9 @@ type writer struct {
 	system  int32
 
 	// Only the worker that has the turn uses these.
-	db     *sqlite3.Conn
-	insert *sqlite3.Stmt
+	db *sqlite3.Conn
+	// inserts are for one row, and for a group.
+	inserts [2]insert
 	// idsAreKeys holds until an id is missing or repeats. From then on they are an attribute.
 	idsAreKeys bool
 	census     census
@@ -67,7 +68,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, options format.Wri
 		return err
 	}
 	_ = os.Remove(file.Name()) // without a name the file goes with the process, however that ends
-	if err := cmp.Or(wr.fill(run), wr.insert.Close(), wr.db.Close()); err != nil {
+	if err := cmp.Or(wr.fill(run), wr.closeInserts(), wr.db.Close()); err != nil {
 		return err
 	}
 	_, err = io.CopyBuffer(out, struct{ io.Reader }{file}, make([]byte, 1<<20))
@@ -102,7 +103,7 @@ func (wr *writer) checkReplacement(run *flow.Run, out io.Writer) error {
 		return input.Describe(wr.Path, err)
 	}
 	defer db.Close()
-	layers, err := db.layers("%")
+	layers, err := db.tables()
 	if err != nil {
 		return fault.Request("%s: %w; --overwrite replaces it", wr.Path, err)
 	}

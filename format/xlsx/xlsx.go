@@ -13,6 +13,7 @@ import (
 
 // Format is the Office Open XML workbook (ECMA-376). A table is one sheet.
 var Format = format.Format{
+	HasLayers:  true,
 	Name:       "xlsx",
 	Extensions: []string{".xlsx"},
 	Claims:     claims,

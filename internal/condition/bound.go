@@ -27,6 +27,7 @@ type bound struct {
 	// indexed says that some matcher has used the branches.
 	indexed atomic.Bool
 	noticed sync.Once
+	growth  atomic.Int64
 	// begun says that the join has started, and so that nobody is waiting for distanceFits, which reads both sides.
 	begun        atomic.Bool
 	distanceFits func() value.Fits
@@ -73,9 +74,15 @@ func (b *bound) Prepare(a *mem.Arena, side table.Side, batch table.Batch) (p mat
 		}
 		p.Keys = append(p.Keys, match.Key{Keys: eval.EqualKeys(a, n, values), IsText: eval.KeysAreText(n)})
 	}
-	p.Terms, err = b.terms.Prepare(a, side, batch)
+	if p.Terms, err = b.terms.Prepare(a, side, batch); err == nil && side == table.Right {
+		if growth := b.terms.Growth(a, side, p.Terms); growth > b.growth.Load() {
+			b.growth.Store(growth)
+		}
+	}
 	return p, err
 }
+
+func (b *bound) Growth() int64 { return b.growth.Load() }
 
 // Distance has an inferred column travel as text, so that a text file gets its exact digits.
 func (b *bound) Distance() (arrow.DataType, value.Fits) {

@@ -74,6 +74,8 @@ func Compile(request Request, tables [2]table.Description, options equality.Opti
 // Bound is a condition whose every type is settled.
 type Bound interface {
 	match.Condition
+	// Growth returns how many times their size a matcher may add to the right rows prepared so far, as it does to large shapes.
+	Growth() int64
 	// Distance returns the type of the vectors in match.Pairs.Distance, and what they fit if the column is table.Inferred.
 	// The type is nil if there is no such column.
 	Distance() (arrow.DataType, value.Fits)

@@ -7,6 +7,7 @@ import (
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/spatial"
+	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -22,6 +23,16 @@ const (
 
 // Geometries returns the rows of a loaded term whose type has a Metric.
 func (v *Values) Geometries() *spatial.Column { return v.geometries }
+
+// Growth returns how many times their size it may take on top to work on some prepared terms of one side.
+func (t *Terms) Growth(a *mem.Arena, side table.Side, stored []vector.Vector) (most int64) {
+	for i, n := range t.trees[side] {
+		if n.Type.Metric != 0 {
+			most = max(most, spatial.Growth(n.Type.Metric, vector.ToText(a, stored[i])))
+		}
+	}
+	return most
+}
 
 func (b *builder) point(name string, args []*Node) *Node {
 	crs := geo.WGS84()
@@ -99,6 +110,8 @@ func (b *builder) relation(name string, t Type, x, y *Node, relate func(t *spati
 		var tester spatial.Tester
 		first, firstRows := f.geometries(n.Args[0], &args[0], constants[0])
 		second, secondRows := f.geometries(n.Args[1], &args[1], constants[1])
+		first.Fetch(firstRows[:f.rows])
+		second.Fetch(secondRows[:f.rows])
 		for row := range f.rows {
 			g, h := spatial.Geometry{Column: first, Row: firstRows[row]}, spatial.Geometry{Column: second, Row: secondRows[row]}
 			if out.Has(row) && !relate(&tester, g, h, &out, row) {

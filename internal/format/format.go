@@ -25,6 +25,8 @@ type Format struct {
 	IsText bool
 	// HasGeometry says that Write takes columns of geometry. Any other format gets them as WKT.
 	HasGeometry bool
+	// HasLayers says that a file may hold several tables.
+	HasLayers bool
 	// Open reads as much of a file as it takes to describe it.
 	Open func(ctx context.Context, file *input.File, options ReadOptions) (Reader, error)
 	// Write scans source and writes it to out.

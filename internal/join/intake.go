@@ -26,13 +26,13 @@ func (e *execution) fits(rows int, bytes int64) bool {
 
 func (e *execution) hasRoom(rows int, bytes int64) bool {
 	perRow := int64(indexBytes + e.run.Threads/8)
-	if e.condition != nil {
-		perRow += conditionBytes
-	}
 	used := e.pool.Used()
 	if e.spill == nil {
 		// What this join has taken so far is its held rows.
 		used, bytes = e.usedBefore, bytes+used-e.usedBefore
+	}
+	if e.condition != nil {
+		perRow, bytes = perRow+conditionBytes, bytes*(1+e.condition.Growth())
 	}
 	// However little the rest has left, a join needs some room to get on.
 	room := max((e.run.Memory-programBytes)/100*heldShare-used, e.run.Memory/leastRoom)

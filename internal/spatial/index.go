@@ -159,8 +159,8 @@ func (x *Index) widestAxis(s stretch) (widest int) {
 // Pivots are random, so no order of the input is slow; no result depends on them.
 func (x *Index) part(first, middle, last, axis int) {
 	rows := x.groups.Rows
-	for first < last {
-		pivot, i, j := x.centre(first+rand.IntN(last-first+1), axis), first, last
+	for first < last && first <= middle && middle <= last {
+		pivot, i, j := x.pivot(first, middle, last, axis), first, last
 		for i <= j {
 			for x.centre(i, axis) < pivot {
 				i++
@@ -181,4 +181,16 @@ func (x *Index) part(first, middle, last, axis int) {
 			last = j
 		}
 	}
+}
+
+// pivot guesses, from a sample, the centre that belongs at middle.
+func (x *Index) pivot(first, middle, last, axis int) float64 {
+	var room [31]float64
+	n := last - first + 1
+	sample := room[:min(len(room), n/32|1)]
+	for i := range sample {
+		sample[i] = x.centre(first+rand.IntN(n), axis)
+	}
+	slices.Sort(sample)
+	return sample[(middle-first)*len(sample)/n]
 }

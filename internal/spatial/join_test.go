@@ -260,3 +260,18 @@ func TestLargeIndex(t *testing.T) {
 	x.checkCondition(distance+" <= 30 and (r.r + l.l) % 40 = 0", func(l, r int) bool { return x.distances[l][r] <= 30 && (l+r)%40 == 0 })
 	x.check("nearest with ties", func(_, _ int) bool { return true }, nearest(5, true), tenon.ParseNearest(distance), tenon.KeepNearest(5), tenon.KeepTies())
 }
+
+func TestPreparedShapesCountAgainstMemory(t *testing.T) {
+	ring := make([]float64, 0, 8002)
+	for i := range cap(ring) / 2 {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i%4000) / 4000)
+		ring = append(ring, cos, sin)
+	}
+	circle := geom.NewPolygon([]geom.LineString{geom.NewLineString(geom.NewSequence(ring, geom.DimXY))}).AsGeometry()
+	// The circles take a fifth of the limit, and more than all of it once they are prepared.
+	left, right := tableOf("l", "EPSG:4326", []geom.Geometry{geom.XY{}.AsPoint().AsGeometry()}), tableOf("r", "EPSG:4326", slices.Repeat([]geom.Geometry{circle}, 200))
+	_, report, err := left.Join(right, tenon.ParseWhere(distance+" < 1"), tenon.SelectRight(tenon.ColumnNameIsIn("r"))).Records(t.Context(), tenon.Memory(64_000_000))
+	if err != nil || report.Rows != 200 || !strings.Contains(fmt.Sprint(report.Method), "not fit") {
+		t.Errorf("got %+v, %v", report, err)
+	}
+}

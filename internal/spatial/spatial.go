@@ -10,10 +10,13 @@
 package spatial
 
 import (
+	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/geo"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -34,6 +37,15 @@ const largeWKB = 2048
 // spareWKB is how much of an indexed column's smaller shapes have their figures kept too. Those take up to ten times as much.
 const spareWKB = 1 << 20
 
+// Growth returns how many times their own size the figures that are kept of some cells may take, or 0 if none has to be kept.
+func Growth(m Metric, cells vector.Text) int64 {
+	if !slices.ContainsFunc(cells.Spans, func(cell kernel.Span) bool { return cell.Len() >= largeWKB }) {
+		return 0
+	}
+	// A point's 16 bytes become a corner, an edge and half a box. The sphere has corners and boxes of its own.
+	return [...]int64{Plane: 4, Sphere: 7}[m]
+}
+
 // A Column holds plain WKB. It is safe for concurrent use.
 type Column struct {
 	cells vector.Text
@@ -49,6 +61,17 @@ type Column struct {
 
 // NewColumn keeps cells.
 func NewColumn(cells vector.Text) *Column { return &Column{cells: cells} }
+
+// Fetch brings rows into the cache. In a loop of their own, the misses overlap.
+func (c *Column) Fetch(rows []uint32) {
+	var sum byte
+	for _, row := range rows {
+		if cell := c.cells.At(int(row)); len(cell) > 0 {
+			sum += cell[0] + cell[len(cell)-1]
+		}
+	}
+	runtime.KeepAlive(sum)
+}
 
 // A Geometry is a row of a Column that is not missing.
 type Geometry struct {
