@@ -34,17 +34,17 @@ type sideAccount struct {
 	firstUnreadable           earliest
 }
 
-// earliest keeps the example from the earliest task, so that it does not depend on timing.
+// earliest keeps the example that comes first in some order, such as that of the tasks, so that it does not depend on timing.
 type earliest struct{ kept atomic.Pointer[example] }
 
 type example struct {
-	task int64
-	text string
+	order int64
+	text  string
 }
 
-func (e *earliest) offer(w *flow.Worker, text func() string) {
-	for kept := e.kept.Load(); kept == nil || kept.task > w.Task(); kept = e.kept.Load() {
-		e.kept.CompareAndSwap(kept, &example{w.Task(), text()})
+func (e *earliest) offer(order int64, text func() string) {
+	for kept := e.kept.Load(); kept == nil || kept.order > order; kept = e.kept.Load() {
+		e.kept.CompareAndSwap(kept, &example{order, text()})
 	}
 }
 
@@ -75,7 +75,7 @@ func (side *sideAccount) add(w *flow.Worker, a *mem.Arena, r *rows) {
 		return
 	}
 	side.unreadable.Add(int64(r.keys.Count(equality.Unreadable)))
-	side.firstUnreadable.offer(w, func() string { return r.name(a, uint32(row)) })
+	side.firstUnreadable.offer(w.Task(), func() string { return r.name(a, uint32(row)) })
 }
 
 func (c *account) skipped(side table.Side, rows, missing int64) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
 	"github.com/tenon/tenon/internal/match"
@@ -75,7 +74,7 @@ func (p *prober) checkConflicts(w *flow.Worker, a *mem.Arena, left *rows, groups
 	if p.differing == nil {
 		return nil
 	}
-	count, example := 0, uint32(0)
+	count, example := 0, 0
 	for row, group := range groups {
 		if group == hashindex.NoGroup || p.differing[group] == 0 {
 			continue
@@ -85,19 +84,24 @@ func (p *prober) checkConflicts(w *flow.Worker, a *mem.Arena, left *rows, groups
 			continue
 		}
 		if count++; count == 1 {
-			example = group
+			example = row
 		}
 	}
 	if count == 0 {
 		return nil
 	}
-	first := p.index.First(example)
+	first := p.index.First(groups[example])
 	if p.plan.Conflicts == plan.FailOnConflicts {
-		return fault.Expectation("the key %s has other values at %s: keep one row with --match first or --match last",
-			p.right.name(a, first), p.right.Locate(int(p.differing[example]-1)))
+		text := fmt.Sprintf("the key %s has other values at %s: keep one row with --match first or --match last",
+			p.right.name(a, first), p.right.Locate(int(p.differing[groups[example]]-1)))
+		return &breach{offences: []offence{{order: left.order(uint32(example)), text: text}}}
 	}
 	p.account.conflicts.rows.Add(int64(count))
-	p.account.conflicts.first.offer(w, func() string { return report.Key(p.right.labels(a, []uint32{first})[0]) })
+	order := w.Task()
+	if p.spill != nil {
+		order = int64(left.ordinals[example])
+	}
+	p.account.conflicts.first.offer(order, func() string { return report.Key(p.right.labels(a, []uint32{first})[0]) })
 	return nil
 }
 

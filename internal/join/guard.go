@@ -2,6 +2,7 @@ package join
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -45,7 +46,7 @@ func (g *guard) checking(a *mem.Arena, left, right *rows, emit func(match.Pairs)
 	if !g.seesPairs() {
 		return emit
 	}
-	check := pairCheck{guard: g, a: a, left: left, right: right, lastLeft: vector.NoRow, named: map[string]bool{}}
+	check := pairCheck{guard: g, a: a, left: left, right: right, lastLeft: vector.NoRow}
 	if g.suitors != nil {
 		check.leftPlaces = mem.Make[packedPlace](a, left.Rows)
 		g.places.packAll(check.leftPlaces, left.Locate)
@@ -57,7 +58,7 @@ func (g *guard) checking(a *mem.Arena, left, right *rows, emit func(match.Pairs)
 			}
 		}
 		if len(check.faults) > 0 {
-			return g.failure("expected "+g.relationship()+", but", check.faults)
+			return &breach{"expected " + g.relationship() + ", but", check.faults}
 		}
 		return emit(pairs)
 	}
@@ -69,26 +70,27 @@ type pairCheck struct {
 	left, right         *rows
 	leftPlaces          []packedPlace
 	lastLeft, lastRight uint32
-	faults              []string
-	named               map[string]bool
+	faults              []offence
 }
 
 func (c *pairCheck) pair(left, right uint32) {
 	if c.plan.Guards.AtMostOne[table.Right] && left == c.lastLeft {
-		c.note(c.left, left, c.right.Locate(int(c.lastRight)), c.right.Locate(int(right)))
+		c.note(left, c.left, left, c.right.Locate(int(c.lastRight)), c.right.Locate(int(right)))
 	}
 	c.lastLeft, c.lastRight = left, right
 	if c.suitors != nil && !atomic.CompareAndSwapUint64(&c.suitors[right], 0, uint64(c.leftPlaces[left])) {
 		one, other := packedPlace(atomic.LoadUint64(&c.suitors[right])), c.leftPlaces[left]
-		c.note(c.right, right, c.places.unpack(min(one, other)), c.places.unpack(max(one, other)))
+		c.note(left, c.right, right, c.places.unpack(min(one, other)), c.places.unpack(max(one, other)))
 	}
 }
 
-func (c *pairCheck) note(r *rows, row uint32, first, second table.Place) {
+// note records a fault of some row that came to light at the left row at.
+func (c *pairCheck) note(at uint32, r *rows, row uint32, first, second table.Place) {
 	name := r.name(c.a, row)
-	if key, _, _ := strings.Cut(name, " ("+r.Locate(int(row)).String()); !c.named[key] {
-		c.named[key] = true
-		c.faults = append(c.faults, fmt.Sprintf("%s matches more than one %s row: %s and %s", name, r.which.Other(), first, second))
+	key, _, _ := strings.Cut(name, " ("+r.Locate(int(row)).String())
+	if !slices.ContainsFunc(c.faults, func(o offence) bool { return o.subject == key }) {
+		text := fmt.Sprintf("%s matches more than one %s row: %s and %s", name, r.which.Other(), first, second)
+		c.faults = append(c.faults, offence{c.left.order(at), key, text})
 	}
 }
 
@@ -97,16 +99,12 @@ func (g *guard) relationship() string {
 	return letter[g.plan.Guards.AtMostOne[table.Left]] + ":" + letter[g.plan.Guards.AtMostOne[table.Right]]
 }
 
-func (g *guard) failure(expectation string, faults []string) error {
-	return fault.Expectation("%s\n  %s", expectation, strings.Join(faults, "\n  "))
-}
-
 func (g *guard) unmatched(a *mem.Arena, r *rows, unmatched []uint32) error {
-	var faults []string
+	b := &breach{heading: fmt.Sprintf("expected every %s row to match, but", r.which)}
 	for _, row := range unmatched[:min(len(unmatched), examples)] {
-		faults = append(faults, r.name(a, row)+" matches nothing")
+		b.offences = append(b.offences, offence{order: r.order(row), text: r.name(a, row) + " matches nothing"})
 	}
-	return g.failure(fmt.Sprintf("expected every %s row to match, but", r.which), faults)
+	return b
 }
 
 // counting checks the number of rows written so far, the last of which come from the given rows of r.

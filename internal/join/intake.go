@@ -95,7 +95,7 @@ func (in *intake) partitioner() *partitioner {
 }
 
 // release moves the held rows to the partitions, and returns all of those.
-func (in *intake) release() ([]part, error) {
+func (in *intake) release() ([]partition, error) {
 	defer in.pool.Close()
 	parts, step := in.partitioner(), in.held.batchRows(spillRows)
 	for first := 0; first < in.held.Rows; first += step {
@@ -106,7 +106,10 @@ func (in *intake) release() ([]part, error) {
 		defer w.Release(a)
 		return parts.add(w, a, in.held.take(a, vector.Range(a, from, to)).numbered(a, from))
 	})
-	return parts.finish(), err
+	if err != nil {
+		return nil, err
+	}
+	return parts.finish()
 }
 
 // heldScan asks for large batches of a side that is likely to be partitioned.

@@ -26,3 +26,11 @@ func (r *rows) numbered(a *mem.Arena, first int) *rows {
 	}
 	return r
 }
+
+// order places a row among all of its side if it was spilled, and otherwise among those of its batch.
+func (r *rows) order(row uint32) ordinal {
+	if r.ordinals == nil {
+		return ordinal(row)
+	}
+	return r.ordinals[row]
+}

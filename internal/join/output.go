@@ -166,6 +166,9 @@ func (e *execution) send(w *flow.Worker, a *mem.Arena, batch table.Batch, from *
 	if err := e.guard.counting(a, e.account.written.Add(int64(batch.Rows)), from, origins); err != nil {
 		return err
 	}
+	if e.spill != nil && e.spill.breach != nil {
+		return nil
+	}
 	if e.spill != nil && len(batch.Vectors) > 0 {
 		return e.spill.output.add(w, batch.Vectors, from, origins)
 	}

@@ -26,12 +26,18 @@ func (p part) rows() (n int) {
 	return n
 }
 
-// heldBytes estimates the memory that holding the rows takes: more than on disk, where a cell's place is not kept.
+// heldBytes is the memory that holding the rows takes.
 func (p part) heldBytes() (n int64) {
 	for _, block := range p {
-		n += int64(block.Bytes) + int64(block.Bytes)/4
+		n += int64(block.Bytes)
 	}
 	return n
+}
+
+// A partition is a part with the stream that it has to itself.
+type partition struct {
+	part
+	stream *spool.Stream
 }
 
 // A codec writes one side's prepared rows to the spill file and reads them back.
@@ -44,7 +50,8 @@ type codec struct {
 
 var int64Type = arrow.PrimitiveTypes.Int64
 
-func (c *codec) write(a *mem.Arena, r *rows) (spool.Block, error) {
+// batch makes rows ready to be written.
+func (c *codec) batch(a *mem.Arena, r *rows) (*spool.Batch, error) {
 	c.once.Do(func() {
 		c.shape = r.keys.Shape()
 		c.types = slices.Concat([]arrow.DataType{int64Type, int64Type}, table.StoredTypes(c.wants), c.termTypes(), c.shape.Types())
@@ -56,33 +63,58 @@ func (c *codec) write(a *mem.Arena, r *rows) (spool.Block, error) {
 		}
 		vectors = append(vectors, v)
 	}
-	block, err := c.spill.file.Write(a, slices.Concat(vectors, r.terms, r.keys.Vectors(a)), c.types)
-	block.Order, block.Rows = int64(r.ordinals[0]), r.Rows
-	return block, err
+	return spool.NewBatch(a, slices.Concat(vectors, r.terms, r.keys.Vectors(a)), c.types)
 }
 
-func (c *codec) feed(p part) feed {
+// feed reads a part in batches that suit the cache.
+func (c *codec) feed(p part) feed { return c.feedIn(p, min(c.run.BatchBytes()/2, cachedBytes)) }
+
+// feedIn reads as many blocks at a time as have that many bytes.
+func (c *codec) feedIn(p part, batchBytes int) feed {
+	if !spool.AreFlat(c.types) {
+		batchBytes = 0
+	}
 	return func(consume rowConsumer) error {
-		return c.run.Ranges(len(p), 1, func(w *flow.Worker, i, _ int) error {
-			a := w.Arena()
-			defer w.Release(a)
-			vectors, err := c.spill.file.Read(a, p[i], c.types)
-			if err != nil {
-				return err
+		rest := p
+		return c.run.Each(func() (flow.Task, error) {
+			if len(rest) == 0 {
+				return nil, nil
 			}
-			r := &rows{side: c.side, Batch: table.Batch{Rows: p[i].Rows, Vectors: vectors[2 : 2+len(c.wants)]}}
-			r.ordinals, r.places = vector.Values[ordinal](vectors[0].(vector.Array)), vector.Values[packedPlace](vectors[1].(vector.Array))
-			for n := range r.Vectors {
-				if !c.keeps(n) {
-					r.Vectors[n] = vector.Nulls(r.Rows)
-				}
-			}
-			vectors = vectors[2+len(c.wants):]
-			terms := len(c.termTypes())
-			r.terms, r.keys, r.Locate = vectors[:terms], c.shape.Keys(r.Rows, vectors[terms:]), r.locateStored
-			return consume(w, a, r)
+			blocks := rest[:rest.within(c.run.BatchRows(spillRows), batchBytes)]
+			rest = rest[len(blocks):]
+			return func(w *flow.Worker) error { return c.read(w, blocks, consume) }, nil
 		})
 	}
+}
+
+// within returns how many blocks have at most so many rows and bytes together, but at least one.
+func (p part) within(rows, bytes int) (n int) {
+	for ; n < len(p); n++ {
+		if rows, bytes = rows-p[n].Rows, bytes-p[n].Bytes; rows < 0 || bytes < 0 {
+			break
+		}
+	}
+	return max(n, 1)
+}
+
+func (c *codec) read(w *flow.Worker, blocks part, consume rowConsumer) error {
+	a := w.Arena()
+	defer w.Release(a)
+	vectors, err := spool.Read(a, blocks, c.types)
+	if err != nil {
+		return err
+	}
+	r := &rows{side: c.side, Batch: table.Batch{Rows: blocks.rows(), Vectors: vectors[2 : 2+len(c.wants)]}}
+	r.ordinals, r.places = vector.Values[ordinal](vectors[0].(vector.Array)), vector.Values[packedPlace](vectors[1].(vector.Array))
+	for n := range r.Vectors {
+		if !c.keeps(n) {
+			r.Vectors[n] = vector.Nulls(r.Rows)
+		}
+	}
+	vectors = vectors[2+len(c.wants):]
+	terms := len(c.termTypes())
+	r.terms, r.keys, r.Locate = vectors[:terms], c.shape.Keys(r.Rows, vectors[terms:]), r.locateStored
+	return consume(w, a, r)
 }
 
 // A partitioner deals one side's rows out by the hash of their keys. One
@@ -91,12 +123,16 @@ type partitioner struct {
 	*codec
 	seed  uint64
 	mu    sync.Mutex
-	parts []part
+	parts []partition
 }
 
 // newPartitioner returns a partitioner that agrees with the other side's at the same depth.
 func (s *spill) newPartitioner(side *side, n, depth int) *partitioner {
-	return &partitioner{codec: s.codecs[side.which], seed: s.seed + uint64(depth)*0x9e3779b97f4a7c15, parts: make([]part, n+1)}
+	p := &partitioner{codec: s.codecs[side.which], seed: s.seed + uint64(depth)*0x9e3779b97f4a7c15, parts: make([]partition, n+1)}
+	for i := range p.parts {
+		p.parts[i].stream = s.file.NewStream()
+	}
+	return p
 }
 
 func (p *partitioner) add(w *flow.Worker, a *mem.Arena, r *rows) (err error) {
@@ -104,50 +140,66 @@ func (p *partitioner) add(w *flow.Worker, a *mem.Arena, r *rows) (err error) {
 		return err
 	}
 	r.keys = r.keys.Flat(a)
-	scratch := w.Arena()
+	order, ends := p.deal(a, r.keys)
+	if !p.needsUnmatched(p.which) && !p.plan.GroupsRows() {
+		ends = ends[:len(ends)-1]
+	}
+	r = r.take(a, vector.Selection{Rows: order[:ends[len(ends)-1]]})
+	batch, err := p.batch(a, r)
+	if err != nil {
+		return err
+	}
+	scratch, from := w.Arena(), 0
 	defer w.Release(scratch)
-	for i, picked := range p.deal(a, r.keys) {
-		if len(picked) == 0 || i == len(p.parts)-1 && !p.needsUnmatched(p.which) && !p.plan.GroupsRows() {
+	for i, to := range ends {
+		if from == to {
 			continue
 		}
-		block, err := p.write(scratch, r.take(scratch, vector.Selection{Rows: picked, Increasing: true}))
+		block, err := p.parts[i].stream.Write(scratch, batch, from, to)
 		if err != nil {
 			return err
 		}
 		scratch.Reset()
+		block.Order, from = int64(r.ordinals[from]), to
 		p.mu.Lock()
-		p.parts[i] = append(p.parts[i], block)
+		p.parts[i].part = append(p.parts[i].part, block)
 		p.mu.Unlock()
 	}
 	return nil
 }
 
-// deal lists the rows of each part.
-func (p *partitioner) deal(a *mem.Arena, keys key.Keys) [][]uint32 {
+// deal lists the rows part by part, and where each part ends.
+func (p *partitioner) deal(a *mem.Arena, keys key.Keys) (order []uint32, ends []int) {
 	places, n := mem.Make[uint64](a, keys.Rows), uint64(len(p.parts)-1)
 	keys.Hash(places, 0, p.seed)
-	counts := make([]int, len(p.parts))
+	next := make([]int, len(p.parts)+1)
 	for row, hash := range places {
-		if places[row] = hash >> 32 * n >> 32; keys.State != nil && keys.State[row] != equality.Present {
-			places[row] = n
+		place := hash >> 32 * n >> 32
+		if keys.State != nil && keys.State[row] != equality.Present {
+			place = n
 		}
-		counts[places[row]]++
+		places[row] = place
+		next[place+1]++
 	}
-	lists := make([][]uint32, len(p.parts))
-	for i, count := range counts {
-		lists[i] = mem.Make[uint32](a, count)[:0]
+	for i := range p.parts {
+		next[i+1] += next[i]
 	}
+	order = mem.Make[uint32](a, keys.Rows)
 	for row, place := range places {
-		lists[place] = append(lists[place], uint32(row))
+		order[next[place]] = uint32(row)
+		next[place]++
 	}
-	return lists
+	return order, next[:len(p.parts)]
 }
 
-func (p *partitioner) finish() []part {
-	for _, blocks := range p.parts {
-		blocks.sort()
+func (p *partitioner) finish() ([]partition, error) {
+	for _, each := range p.parts {
+		each.sort()
+		if err := each.stream.Flush(); err != nil {
+			return nil, err
+		}
 	}
-	return p.parts
+	return p.parts, nil
 }
 
 // sort keeps blocks of equal order, which one task made, as they are.

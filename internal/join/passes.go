@@ -24,12 +24,46 @@ func (s *spill) withProber(right part, use func(pool *mem.Pool, p *prober) error
 	return use(pool, p)
 }
 
-// pass writes the pairs of some left and right rows, and marks them. If those
-// are all the right rows that the left ones can match, it also looks for hints.
-func (s *spill) pass(left, right part, whole bool) error {
+// joinWhole joins left rows with all the right rows that they can match, as if those were the inputs.
+func (s *spill) joinWhole(left, right part) error {
 	s.startRuns()
 	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
-		p.samplesStrays = whole
+		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
+			out := p.newOutput(w, r, p.right)
+			return p.pair(w, a, &out, out.emit)
+		})
+		if err != nil {
+			return err
+		}
+		p.tally.close()
+		return p.finishRight()
+	})
+}
+
+// withMarks runs passes over a pair of parts, and then deals with the rows that
+// only their marks can decide: the unmatched ones, and those of a semi join.
+func (s *spill) withMarks(left, right part, passes func() error) error {
+	if s.matched[table.Left] == nil {
+		for _, side := range table.Sides {
+			s.matched[side] = newSharedSet(s.pool, s.seen[side])
+		}
+	}
+	// The passes count a row as often as it matches.
+	others := [2]int64{s.account.leftMatched.Load() - s.matched[table.Left].count(), s.account.rightMatched.Load() - s.matched[table.Right].count()}
+	if err := passes(); err != nil {
+		return err
+	}
+	err := s.finishSides([2]part{left, right})
+	s.account.leftMatched.Store(others[table.Left] + s.matched[table.Left].count())
+	s.account.rightMatched.Store(others[table.Right] + s.matched[table.Right].count())
+	return err
+}
+
+// pass writes the pairs of some left rows and some of the right rows that they can match, and marks them.
+func (s *spill) pass(left, right part) error {
+	s.startRuns()
+	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
+		p.samplesStrays = false
 		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
 			out := output{execution: s.execution, kind: plan.Inner, w: w, left: r, right: p.right}
 			return p.pair(w, a, &out, func(pairs match.Pairs) error {
@@ -57,27 +91,17 @@ func (s *spill) pass(left, right part, whole bool) error {
 	})
 }
 
-// finishSides deals with the rows that only the marks can decide: the unmatched ones, and those of a semi join.
-func (s *spill) finishSides(parts [2][]part) error {
-	noRows, err := s.sides[table.Right].hold(s.pool, func(rowConsumer) error { return nil })
-	if err != nil {
-		return err
-	}
+func (s *spill) finishSides(pair [2]part) error {
+	pool := s.pool.Child()
+	defer pool.Close()
+	noRows, err := s.sides[table.Right].hold(pool, func(rowConsumer) error { return nil })
 	for _, side := range table.Sides {
-		if !s.needsUnmatched(side) && (side == table.Right || !s.plan.Kind.Filters()) {
-			continue
-		}
-		for _, p := range parts[side] {
+		if err == nil && (s.needsUnmatched(side) || side == table.Left && s.plan.Kind.Filters()) {
 			s.startRuns()
-			err := s.codecs[side].feed(p)(func(w *flow.Worker, a *mem.Arena, r *rows) error { return s.finishRows(w, a, r, noRows) })
-			if err != nil {
-				return err
-			}
+			err = s.codecs[side].feed(pair[side])(func(w *flow.Worker, a *mem.Arena, r *rows) error { return s.finishRows(w, a, r, noRows) })
 		}
 	}
-	s.account.leftMatched.Store(s.matched[table.Left].count())
-	s.account.rightMatched.Store(s.matched[table.Right].count())
-	return nil
+	return err
 }
 
 func (s *spill) finishRows(w *flow.Worker, a *mem.Arena, r, noRows *rows) error {

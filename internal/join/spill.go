@@ -1,6 +1,7 @@
 package join
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 
@@ -15,21 +16,22 @@ import (
 const (
 	// spillRows is the batch size while spilling: each batch is cut into a block for every part.
 	spillRows = 1 << 17
-	maxFanOut = 128
+	// cachedBytes is the size of a batch that is read back.
+	cachedBytes = 1 << 20
+	maxFanOut   = 128
 	// maxDepth is how often a part is partitioned again before its keys are taken to be inseparable.
 	maxDepth = 4
 	// keptShare is the percentage of the memory limit that spilled blocks may stay in.
-	keptShare = 6
+	keptShare = 15
 )
 
 // A spill carries out a join whose held side does not fit in memory.
 //
 //  1. Both sides' prepared rows are numbered and partitioned by key (partition.go).
-//  2. Each pair of parts is joined as an inner join in memory. One that is still
-//     too large is partitioned again or, if that cannot separate its keys,
-//     joined stretch by stretch (stretches.go). Matched rows are marked by number (passes.go).
-//  3. The parts are read again for the rows that are not marked.
-//  4. Every pass leaves a run of output in order, and the runs are merged (sorter.go).
+//  2. Each pair of parts is joined in memory (passes.go). One that is still too
+//     large is partitioned again or, if that cannot separate its keys, joined
+//     stretch by stretch (stretches.go). Its space then goes to the output.
+//  3. Every pass leaves a run of output in order, and the runs are merged (sorter.go).
 type spill struct {
 	*execution
 	file   *spool.File
@@ -37,23 +39,30 @@ type spill struct {
 	seed   uint64
 	fanOut int
 	// cuts are ordinals at which the output is cut into the tasks of the merge.
-	cuts    []ordinal
+	cuts []ordinal
+	seen [2]int
+	// matched has the rows that have matched in some stretch.
 	matched [2]sharedSet
+	// interim has the rows that go on from one stretch to the next.
+	interim *spool.Stream
 	// conflicted has the left rows that were counted as meeting conflicting right rows.
 	conflicted sharedSet
 	output     *sorter
+	// breach is set once a guard has failed.
+	breach *breach
 }
 
 // startSpilling is called when the rows of one side stop fitting.
 func (e *execution) startSpilling(overflowed *side) {
-	s := &spill{execution: e, file: spool.NewFile(e.run.TempDir), seed: rand.Uint64(), fanOut: 16}
+	s := &spill{execution: e, file: spool.NewSharedFile(e.run.TempDir, e.run.Threads), seed: rand.Uint64(), fanOut: 16}
 	if bytes := e.plan.Inputs[overflowed.which].Bytes; bytes != table.UnknownSize {
 		// Held and indexed, rows take about twice their size in a file, and a part may use half the memory.
 		s.fanOut = int(min(max(6*bytes/(e.run.Memory-programBytes)+1, 3), maxFanOut))
 	}
 	if e.run.Switches.HeldRows == 0 {
-		s.file.Keep(e.pool, e.run.Memory/100*keptShare)
+		s.file.Keep(e.pool, (e.run.Memory-programBytes)/100*keptShare)
 	}
+	s.interim = s.file.NewStream()
 	for _, side := range table.Sides {
 		s.codecs[side] = &codec{side: e.sides[side]}
 	}
@@ -64,7 +73,7 @@ func (e *execution) startSpilling(overflowed *side) {
 
 // finish reads the sides that have not been, and carries out the join.
 func (s *spill) finish(read [2]*intake) (err error) {
-	var parts [2][]part
+	var parts [2][]partition
 	// What is held goes first, to make room.
 	for _, wasRead := range []bool{true, false} {
 		for _, side := range table.Sides {
@@ -82,38 +91,46 @@ func (s *spill) finish(read [2]*intake) (err error) {
 			if err := s.guard.readable(side); err != nil {
 				return err
 			}
-			s.matched[side] = newSharedSet(s.pool, read[side].seen)
+			s.seen[side] = read[side].seen
 		}
 	}
-	s.conflicted = newSharedSet(s.pool, read[table.Left].seen)
+	if s.plan.Conflicts != plan.IgnoreConflicts {
+		s.conflicted = newSharedSet(s.pool, s.seen[table.Left])
+	}
 	s.startSorters()
 	if err := s.joinEach(parts, 0); err != nil {
 		return err
 	}
-	if !s.plan.GroupsRows() {
-		if err := s.finishSides(parts); err != nil {
-			return err
-		}
+	if s.breach != nil {
+		return s.breach
 	}
 	return s.output.merge(s.run, s.consume)
 }
 
-func (s *spill) joinEach(parts [2][]part, depth int) error {
+func (s *spill) joinEach(parts [2][]partition, depth int) error {
 	total := 0
 	for _, p := range parts[s.heldSide()] {
 		total += p.rows()
 	}
 	for i, left := range parts[table.Left] {
-		pair := [2]part{left, parts[table.Right][i]}
-		unmatchable := i == len(parts[table.Left])-1
-		if len(pair[table.Left])+len(pair[table.Right]) == 0 || unmatchable && !s.plan.GroupsRows() {
+		right := parts[table.Right][i]
+		pair, unmatchable := [2]part{left.part, right.part}, i == len(parts[table.Left])-1
+		if len(left.part)+len(right.part) == 0 {
 			continue
 		}
 		// A part that kept nearly all the rows has one key that nearly all of them share.
 		separable := depth < maxDepth && !unmatchable && 10*pair[s.heldSide()].rows() < 9*total
-		if err := s.joinPair(pair, separable, unmatchable, depth); err != nil {
+		err := s.joinPair(pair, separable, unmatchable, depth)
+		if found, ok := errors.AsType[*breach](err); ok {
+			// Another part may have earlier rows to name.
+			s.breach = found.with(s.breach)
+		} else if err != nil {
 			return err
 		}
+		left.stream.Free()
+		right.stream.Free()
+		s.interim.Free()
+		parts[table.Left][i].part, parts[table.Right][i].part = nil, nil
 	}
 	return nil
 }
@@ -142,20 +159,24 @@ func (s *spill) joinPair(pair [2]part, separable, unmatchable bool, depth int) e
 		return s.compareRepeats(pair[table.Left], pair[table.Right])
 	case s.plan.GroupsRows():
 		return s.groupPair(pair)
+	case unmatchable:
+		return s.withMarks(pair[table.Left], pair[table.Right], func() error { return nil })
 	case !fits:
 		return s.joinStretches(pair[table.Left], pair[table.Right])
 	}
-	return s.pass(pair[table.Left], pair[table.Right], true)
+	return s.joinWhole(pair[table.Left], pair[table.Right])
 }
 
-func (s *spill) partitionAgain(pair [2]part, fanOut, depth int) error {
-	var parts [2][]part
+func (s *spill) partitionAgain(pair [2]part, fanOut, depth int) (err error) {
+	var parts [2][]partition
 	for _, side := range table.Sides {
 		p := s.newPartitioner(s.sides[side], fanOut, depth)
-		if err := s.codecs[side].feed(pair[side])(p.add); err != nil {
+		if err := s.codecs[side].feedIn(pair[side], s.run.BatchBytes())(p.add); err != nil {
 			return err
 		}
-		parts[side] = p.finish()
+		if parts[side], err = p.finish(); err != nil {
+			return err
+		}
 	}
 	return s.joinEach(parts, depth)
 }

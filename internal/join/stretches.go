@@ -16,6 +16,10 @@ import (
 // separated by key, one stretch of those rows at a time.
 func (s *spill) joinStretches(left, right part) error {
 	s.account.did("Where one key has more right rows than fit, join them a stretch at a time.")
+	return s.withMarks(left, right, func() error { return s.passStretches(left, right) })
+}
+
+func (s *spill) passStretches(left, right part) error {
 	if len(left) == 0 {
 		return nil
 	}
@@ -24,7 +28,7 @@ func (s *spill) joinStretches(left, right part) error {
 	}
 	for len(right) > 0 {
 		n := s.stretch(nil, right)
-		if err := s.pass(left, right[:n], false); err != nil {
+		if err := s.pass(left, right[:n]); err != nil {
 			return err
 		}
 		right = right[n:]
@@ -63,7 +67,7 @@ func (s *spill) joinWinners(left, right part) error {
 		}
 		rest = rest[n:]
 	}
-	return s.pass(left, winners, false)
+	return s.pass(left, winners)
 }
 
 // round returns the right rows that some left row picks.
@@ -99,7 +103,12 @@ func (s *spill) keep(held *rows, wanted func(row uint32) bool) (kept part, err e
 		if len(picked) == 0 {
 			return nil
 		}
-		block, err := s.codecs[held.which].write(a, held.take(a, vector.Selection{Rows: picked, Increasing: true}))
+		r := held.take(a, vector.Selection{Rows: picked, Increasing: true})
+		batch, err := s.codecs[held.which].batch(a, r)
+		if err != nil {
+			return err
+		}
+		block, err := s.interim.Write(a, batch, 0, r.Rows)
 		return w.InTurn(false, func() error {
 			kept = append(kept, block)
 			return err

@@ -23,7 +23,7 @@ func (k Keys) Shape() Shape {
 
 // Types returns the types of the Vectors of keys of this shape.
 func (s Shape) Types() []arrow.DataType {
-	types := []arrow.DataType{arrow.BinaryTypes.Binary}
+	types := []arrow.DataType{arrow.PrimitiveTypes.Uint8}
 	for _, isText := range s {
 		if types = append(types, arrow.PrimitiveTypes.Uint64); isText {
 			types = append(types, arrow.BinaryTypes.Binary)
@@ -32,9 +32,9 @@ func (s Shape) Types() []arrow.DataType {
 	return types
 }
 
-// Vectors returns flat keys as their states, in one cell, and each column's words and long texts.
+// Vectors returns flat keys as their states and each column's words and long texts. Those not needed are empty.
 func (k Keys) Vectors(a *mem.Arena) []vector.Vector {
-	vectors := []vector.Vector{vector.Repeat(a, mem.Bytes(k.State), 1)}
+	vectors := []vector.Vector{vector.Fixed(arrow.PrimitiveTypes.Uint8, k.State, nil)}
 	for _, column := range k.Columns {
 		vectors = append(vectors, vector.Fixed(arrow.PrimitiveTypes.Uint64, column.Words, nil))
 		if column.hasSpans {
@@ -52,7 +52,7 @@ func (s Shape) Keys(rows int, vectors []vector.Vector) Keys {
 		v, vectors = vectors[0], vectors[1:]
 		return v
 	}
-	keys := Keys{Rows: rows, State: mem.Cast[equality.State](next().(vector.Text).At(0))}
+	keys := Keys{Rows: rows, State: vector.Values[equality.State](next().(vector.Array))}
 	for _, isText := range s {
 		column := Column{Words: vector.Values[uint64](next().(vector.Array)), isText: isText}
 		if isText {

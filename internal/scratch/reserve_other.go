@@ -1,0 +1,6 @@
+//go:build !linux
+
+package scratch
+
+// Reserve is advice that only Linux takes.
+func (*File) Reserve(_, _ int64) {}

@@ -1,0 +1,80 @@
+package spool
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/tenon/tenon/internal/mem"
+)
+
+// A packed section is a base, and then each number's distance from it in 1, 2, 4 or 8 bytes.
+
+type number interface{ int32 | uint32 | int64 }
+
+type distance interface {
+	uint8 | uint16 | uint32 | uint64
+}
+
+// packIntegers takes any values of 4 or 8 bytes as integers.
+func packIntegers[T int32 | int64](e *encoder, values []T) {
+	least, greatest := values[0], values[0]
+	// Values that will not pack, such as fractions, show it soon.
+	for some := range slices.Chunk(values, 256) {
+		for _, v := range some {
+			least, greatest = min(least, v), max(greatest, v)
+		}
+		if uint64(int64(greatest)-int64(least)) > math.MaxUint32 {
+			break
+		}
+	}
+	pack(e, values, least, uint64(int64(greatest)-int64(least)))
+}
+
+// pack adds values that lie at most spread above base.
+func pack[T number](e *encoder, values []T, base T, spread uint64) {
+	switch {
+	case spread <= math.MaxUint8:
+		narrow[uint8](e, values, base)
+	case spread <= math.MaxUint16:
+		narrow[uint16](e, values, base)
+	case spread <= math.MaxUint32:
+		narrow[uint32](e, values, base)
+	default:
+		narrow[uint64](e, values, base)
+	}
+}
+
+func narrow[D distance, T number](e *encoder, values []T, base T) {
+	section := e.section(wordBytes + len(values)*mem.SizeOf[D]())
+	binary.NativeEndian.PutUint64(section, uint64(base))
+	if mem.SizeOf[D]() == mem.SizeOf[T]() {
+		copy(section[wordBytes:], mem.Bytes(values))
+		return
+	}
+	distances := mem.Cast[D](section[wordBytes:])[:len(values)]
+	for i, v := range values {
+		distances[i] = D(v - base)
+	}
+}
+
+// unpack fills values from a packed section.
+func unpack[T number](values []T, section []byte) {
+	base, distances := T(binary.NativeEndian.Uint64(section)), section[wordBytes:]
+	switch len(distances) / len(values) {
+	case mem.SizeOf[T]():
+		copy(mem.Bytes(values), distances)
+	case 1:
+		widen(values, distances, base)
+	case 2:
+		widen(values, mem.Cast[uint16](distances), base)
+	default:
+		widen(values, mem.Cast[uint32](distances), base)
+	}
+}
+
+func widen[D distance, T number](values []T, distances []D, base T) {
+	for i, d := range distances[:len(values)] {
+		values[i] = base + T(d)
+	}
+}
