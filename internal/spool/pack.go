@@ -3,7 +3,6 @@ package spool
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -16,19 +15,18 @@ type distance interface {
 	uint8 | uint16 | uint32 | uint64
 }
 
-// packIntegers takes any values of 4 or 8 bytes as integers.
+// packIntegers takes any values of 4 or 8 bytes as integers. The base is the high bits that they share.
 func packIntegers[T int32 | int64](e *encoder, values []T) {
-	least, greatest := values[0], values[0]
+	var differing T
 	// Values that will not pack, such as fractions, show it soon.
-	for some := range slices.Chunk(values, 256) {
-		for _, v := range some {
-			least, greatest = min(least, v), max(greatest, v)
+	for first, rest := values[0], values; len(rest) > 0 && uint64(differing) <= math.MaxUint32; {
+		n := min(len(rest), 256)
+		for _, v := range rest[:n] {
+			differing |= v ^ first
 		}
-		if uint64(int64(greatest)-int64(least)) > math.MaxUint32 {
-			break
-		}
+		rest = rest[n:]
 	}
-	pack(e, values, least, uint64(int64(greatest)-int64(least)))
+	pack(e, values, values[0]&^differing, uint64(differing))
 }
 
 // pack adds values that lie at most spread above base.
