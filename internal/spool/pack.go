@@ -36,7 +36,7 @@ func pack[T number](e *encoder, values []T, base T, spread uint64) {
 		narrow[uint8](e, values, base)
 	case spread <= math.MaxUint16:
 		narrow[uint16](e, values, base)
-	case spread <= math.MaxUint32:
+	case spread <= math.MaxUint32 || mem.SizeOf[T]() == 4:
 		narrow[uint32](e, values, base)
 	default:
 		narrow[uint64](e, values, base)
