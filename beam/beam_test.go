@@ -24,7 +24,7 @@ import (
 )
 
 func init() {
-	for _, fn := range []any{stampFn, leftFn, rightFn, describeFn, describeKeyFn, describeCoGroupFn, visitFn, tagsFn, describeVisitFn, secretFn} {
+	for _, fn := range []any{stampFn, leftFn, rightFn, describeFn, describeKeyFn, describeCoGroupFn, visitFn, tagsFn, describeVisitFn, secretFn, countSidesFn} {
 		beam.RegisterFunction(fn)
 	}
 	beam.RegisterType(reflect.TypeFor[visit]())
@@ -148,8 +148,7 @@ func TestBounded(t *testing.T) {
 
 func TestUnbounded(t *testing.T) {
 	forEachWindow(t, func(s beam.Scope, events []int64, fn *window.Fn) beam.PCollection {
-		// Prism closes a session's parts one by one as the watermark passes them, without merging them.
-		advances := fn.Kind != window.Sessions
+		advances := fn.Kind != window.Sessions // see TestPrismSplitsSessionsWithoutTenon
 		config := teststream.NewConfig()
 		for i, e := range events {
 			at, _ := stampFn(e)
@@ -160,6 +159,38 @@ func TestUnbounded(t *testing.T) {
 		check(t, config.AdvanceWatermarkToInfinity())
 		return teststream.Create(s, config)
 	})
+}
+
+func countSidesFn(w beam.Window, key string, left, right func(*int) bool) string {
+	var counts [2]int
+	for side, next := range []func(*int) bool{left, right} {
+		for next(new(int)) {
+			counts[side]++
+		}
+	}
+	return describeFn(w, key, counts)
+}
+
+// Events at 100 s and 105 s are one session with a gap of 7 s, which ends at 112 s. This is
+// Beam's own CoGroupByKey. If the test fails, Prism is mended, and the docs can drop their warning.
+func TestPrismSplitsSessionsWithoutTenon(t *testing.T) {
+	for watermark, want := range map[int64][]any{
+		106_000: {"100000 112000 k0 [1 1]\n"},
+		108_000: {"100000 107000 k0 [1 0]\n", "105000 112000 k0 [0 1]\n"},
+	} {
+		config := teststream.NewConfig()
+		check(t, config.AddElements(100_000, pack(100, 0, 0, 0)))
+		check(t, config.AddElements(105_000, pack(105, 1, 0, 0)))
+		check(t, config.AdvanceWatermark(watermark))
+		check(t, config.AddElements(200_000, pack(200, 2, 0, 0))) // on neither side
+		check(t, config.AdvanceWatermarkToInfinity())
+		p, s := beam.NewPipelineWithRoot()
+		all := beam.WindowInto(s, window.NewSessions(7*time.Second), teststream.Create(s, config))
+		groups := beam.ParDo(s, countSidesFn, beam.CoGroupByKey(s, beam.ParDo(s, leftFn, all), beam.ParDo(s, rightFn, all)))
+		passert.Equals(s, beam.WindowInto(s, window.NewGlobalWindows(), groups), want...)
+		_, err := prism.Execute(t.Context(), p)
+		check(t, err)
+	}
 }
 
 type visit struct {

@@ -1,6 +1,7 @@
 package kv_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -104,4 +105,45 @@ func ExampleSubtract() {
 	left, right := slices.Values([]int{3, 1, 3, 2}), slices.Values([]int{2, 4})
 	fmt.Println(slices.Collect(kv.Subtract(left, right)))
 	// Output: [3 1]
+}
+
+func ExampleUntil() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	endless := func(yield func(int) bool) {
+		for n := 0; yield(n); n++ {
+			if n == 1000 {
+				cancel()
+			}
+		}
+	}
+	for n := range kv.Subtract(kv.Until(ctx, endless), kv.Until(ctx, endless)) {
+		if ctx.Err() != nil {
+			break
+		}
+		fmt.Println(n)
+	}
+	fmt.Println(ctx.Err())
+	// Output: context canceled
+}
+
+func ExampleUntil2() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	stock := map[string]int{"tea": 3}
+	orders := func(yield func(string, int) bool) {
+		for yield("tea", 1) && yield("jam", 2) {
+		}
+	}
+	for item, p := range kv.Join(kv.Until2(ctx, orders), kv.Until2(ctx, maps.All(stock))) {
+		if ctx.Err() != nil {
+			break
+		}
+		fmt.Println(item, p.Left, "of", p.Right)
+		cancel()
+	}
+	fmt.Println(ctx.Err())
+	// Output:
+	// tea 1 of 3
+	// context canceled
 }

@@ -8,10 +8,13 @@
 // A call does nothing until its result is ranged over. Each range reads each
 // input once, on the caller's goroutine: the right into memory, then the left a
 // value at a time, so the smaller input belongs on the right and the left may be
-// endless. [CoGroup] holds both.
+// endless. [CoGroup] holds both. To stop with a context, see [Until].
 package kv
 
-import "iter"
+import (
+	"context"
+	"iter"
+)
 
 // A Pair is what the two sides hold for a key.
 type Pair[L, R any] struct {
@@ -29,5 +32,21 @@ type Optional[V any] struct {
 func KeyBy[K comparable, V any](values iter.Seq[V], key func(V) K) iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		values(func(v V) bool { return yield(key(v), v) })
+	}
+}
+
+// Until ends an input when ctx is done. With both inputs wrapped, an operation stops
+// promptly even while it gives no results. One that it still gives may lack its
+// match, so check ctx.Err first in the loop, and again after it.
+func Until[V any](ctx context.Context, values iter.Seq[V]) iter.Seq[V] {
+	return func(yield func(V) bool) {
+		values(func(v V) bool { return ctx.Err() == nil && yield(v) })
+	}
+}
+
+// Until2 is [Until] for keyed values.
+func Until2[K, V any](ctx context.Context, values iter.Seq2[K, V]) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		values(func(key K, v V) bool { return ctx.Err() == nil && yield(key, v) })
 	}
 }

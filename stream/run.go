@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon/internal/window"
+	"github.com/tenon/tenon/kv"
 )
 
 // perWindow applies an operation to the events of each window as it closes.
@@ -44,7 +45,7 @@ func run[K comparable, L, R, V any](ctx context.Context, left Input[K, L], right
 
 	var result Result[K, V]
 	wanted := true
-	results := op(l.all, r.all)
+	results := op(kv.Until2(ctx, l.all), kv.Until2(ctx, r.all))
 	give := func(key K, value V) bool {
 		if ctx.Err() != nil {
 			return false
