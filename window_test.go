@@ -123,7 +123,7 @@ func TestWindowsAgreeWithNestedLoop(t *testing.T) {
 	for seed := range uint64(150) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		events, form := [2][]event{someEvents(r, 40), someEvents(r, 40)}, windowForms[seed%3]
-		switches := flow.Switches{BatchRows: r.IntN(8), ChunkBytes: 64 * r.IntN(3), HeldRows: 8 * (r.IntN(4) / 3)}
+		switches := flow.Switches{BatchRows: r.IntN(8), ChunkBytes: 64 * r.IntN(3), HeldRows: 4 * r.IntN(3)}
 		left, right := tenon.Read("l.csv", strings.NewReader(eventsCSV(events[0]))), tenon.Read("r.csv", strings.NewReader(eventsCSV(events[1])))
 		var got bytes.Buffer
 		joined := left.Join(right, tenon.On("k"), tenon.How(tenon.Full), tenon.TimeColumn("t"), tenon.Window(form))
@@ -185,7 +185,8 @@ func TestStreamsGiveTheFiniteRows(t *testing.T) {
 		}
 		options := append([]tenon.JoinOption{tenon.TimeColumn("t"), timing}, q.options...)
 		var want, got bytes.Buffer
-		finite, err := q.combine(tenon.Read("l.csv", strings.NewReader(texts[0])), tenon.Read("r.csv", strings.NewReader(texts[1])), options...).Write(t.Context(), &want)
+		finite, err := q.combine(tenon.Read("l.csv", strings.NewReader(texts[0])), tenon.Read("r.csv", strings.NewReader(texts[1])), options...).
+			Write(t.Context(), &want, tenon.WithSwitches(flow.Switches{HeldRows: 4 * r.IntN(3), BatchRows: r.IntN(6)}))
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}

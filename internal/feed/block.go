@@ -70,15 +70,21 @@ func (b *Block) locate(first table.Place, line func(row int) int64) {
 	}
 }
 
-// Keep copies a batch that has rows.
-func Keep(a *mem.Arena, batch table.Batch, wants []table.Want) (*Block, error) {
+// PlacesOf returns a block that has only the places of a batch's rows, which must be some.
+func PlacesOf(batch table.Batch) *Block {
 	b := &Block{Rows: batch.Rows}
+	b.locate(batch.Locate(0), func(row int) int64 { return batch.Locate(row).Line })
+	return b
+}
+
+// keep copies a batch that has rows.
+func keep(a *mem.Arena, batch table.Batch, wants []table.Want) (*Block, error) {
+	b := PlacesOf(batch)
 	for i, t := range table.StoredTypes(wants) {
 		if err := b.add(a, batch.Vectors[i], t); err != nil {
 			return nil, err
 		}
 	}
-	b.locate(batch.Locate(0), func(row int) int64 { return batch.Locate(row).Line })
 	return b, nil
 }
 

@@ -136,7 +136,7 @@ func (s *Source) readTable(wants []table.Want, emit func(*Block) error) error {
 		}
 		a := w.Arena()
 		defer w.Release(a)
-		b, err := Keep(a, batch, wants)
+		b, err := keep(a, batch, wants)
 		if err != nil {
 			return err
 		}

@@ -186,7 +186,7 @@ func (d *decoder) scan(source table.Source, wants []table.Want, lines int) (*Blo
 		if batch.Rows == lines { // spares the reader a search for each row's line
 			batch.Locate = func(row int) table.Place { return table.Place{Line: top + int64(row)} }
 		}
-		b, err := Keep(d.arena, batch, wants)
+		b, err := keep(d.arena, batch, wants)
 		batches, rows = append(batches, b), rows+batch.Rows
 		return err
 	})

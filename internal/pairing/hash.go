@@ -27,6 +27,8 @@ func (h *hasher[K]) hash(key K) uint64 {
 		a = uint64(k)
 	case uint64:
 		a = k
+	case [2]uint64:
+		a, b = k[0], k[1]
 	case string:
 		// The first and last words cover the string, overlapping if need be.
 		switch length = uint64(len(k)); {

@@ -31,6 +31,16 @@ type Keys[K comparable] struct {
 // All gives the keys by number.
 func (t *Keys[K]) All() []K { return t.keys }
 
+// Reset empties the table, and keeps its memory unless that was mostly unused.
+func (t *Keys[K]) Reset() {
+	if len(t.slots) > 32*len(t.keys) {
+		*t = Keys[K]{}
+	}
+	clear(t.keys)
+	clear(t.slots)
+	t.keys = t.keys[:0]
+}
+
 // Add gives a key's number, and says whether the key is new.
 func (t *Keys[K]) Add(key K) (number int, isNew bool) {
 	number, at, tag := t.search(key)

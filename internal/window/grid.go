@@ -22,7 +22,7 @@ type gridCell struct {
 }
 
 func (g *grid[K]) Place(t int64, _ K) Pane {
-	if g.recent.Start <= t && t < g.recent.End {
+	if g.recent.Holds(t) {
 		return g.recentPane
 	}
 	cell, first := g.scheme.cell(t)

@@ -11,7 +11,7 @@
 //  4. [Watermark.Observe] notes its time.
 //  5. [Panes.Close] is called with [Watermark.Mark] until it has no more.
 //
-// Finite inputs need no watermark: place every row, then close up to [Forever].
+// Rows that can be sorted need only [Scheme.WindowsOf] or, for sessions, [Scheme.LastEnd].
 package window
 
 import (
@@ -35,6 +35,9 @@ const (
 
 // A Span holds its Start and not its End.
 type Span struct{ Start, End int64 }
+
+// Holds reports that t lies in the span.
+func (s Span) Holds(t int64) bool { return s.Start <= t && t < s.End }
 
 type kind uint8
 
@@ -147,6 +150,26 @@ func (s *Scheme) cell(t int64) (cell, first Span) {
 	return Span{max(lastStart, first.End-s.step), min(lastStart+s.step, first.End)}, first
 }
 
+// A Series is the windows that hold the times of a Cell.
+type Series struct {
+	Cell  Span
+	Count int64
+	first Span
+	step  int64
+}
+
+// At gives a window, counting from 0.
+func (s *Series) At(n int64) Span { return Span{s.first.Start + n*s.step, s.first.End + n*s.step} }
+
+// WindowsOf gives the windows that hold t. It does not apply to sessions.
+func (s *Scheme) WindowsOf(t int64) Series {
+	series := Series{Count: 1, step: s.step}
+	if series.Cell, series.first = s.cell(t); s.kind == sliding {
+		series.Count += (t - series.first.Start) / s.step
+	}
+	return series
+}
+
 // deadline is the lowest watermark at which a row at t is late. A row behind the
 // watermark could have belonged to a session that has closed, whatever its key.
 func (s *Scheme) deadline(t int64) int64 {
@@ -157,8 +180,8 @@ func (s *Scheme) deadline(t int64) int64 {
 	return first.End
 }
 
-// lastEnd is the end of the last window that holds t, given no later row.
-func (s *Scheme) lastEnd(t int64) int64 {
+// LastEnd is the end of the last window that holds t, given no later row.
+func (s *Scheme) LastEnd(t int64) int64 {
 	switch s.kind {
 	case session:
 		return t + s.size

@@ -18,6 +18,8 @@ type sessions[K comparable] struct {
 	gap     int64
 	runs    table[run[K]]
 	buckets map[int64]*bucket[K] // by start
+	// recent is the bucket of the last row, and spare a dropped one whose memory the next can use.
+	recent, spare *bucket[K]
 	// due has the panes that step 2 has not reached. A time in it is too early if rows came since.
 	due queue
 
@@ -31,6 +33,7 @@ type bucket[K comparable] struct {
 	keys      pairing.Keys[K]
 	panes     []Pane // by key number
 	unsettled int
+	next      *bucket[K] // once it has been found
 }
 
 // A run is the rows of a pane.
@@ -52,11 +55,10 @@ type ending struct {
 const noPane Pane = -1
 
 func (s *sessions[K]) Place(t int64, key K) Pane {
-	start := t - floorMod(t, s.gap)
-	b := s.buckets[start]
-	if b == nil {
-		b = &bucket[K]{start: start}
-		s.buckets[start] = b
+	b := s.recent
+	if b == nil || !(Span{b.start, b.start + s.gap}).Holds(t) {
+		b = s.bucketAt(t - floorMod(t, s.gap))
+		s.recent = b
 	}
 	if number, isNew := b.keys.Add(key); !isNew {
 		r := &s.runs.of[b.panes[number]]
@@ -70,6 +72,23 @@ func (s *sessions[K]) Place(t int64, key K) Pane {
 	return pane
 }
 
+func (s *sessions[K]) bucketAt(start int64) *bucket[K] {
+	b := s.buckets[start]
+	if b == nil {
+		if b, s.spare = s.spare, nil; b == nil {
+			b = new(bucket[K])
+		}
+		b.start, s.buckets[start] = start, b
+	}
+	return b
+}
+
+func (s *sessions[K]) drop(b *bucket[K]) {
+	delete(s.buckets, b.start)
+	b.keys.Reset()
+	b.panes, b.next, s.spare, s.recent = b.panes[:0], nil, b, nil
+}
+
 func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
 	for len(s.ended) == 0 {
 		if len(s.due) == 0 || s.due[0].time > watermark {
@@ -78,7 +97,9 @@ func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
 		for end := s.due[0].time; len(s.due) > 0 && s.due[0].time == end; {
 			s.settle(s.due.pop())
 		}
-		slices.SortFunc(s.ended, func(a, b ending) int { return cmp.Compare(b.Start, a.Start) })
+		if len(s.ended) > 1 {
+			slices.SortFunc(s.ended, func(a, b ending) int { return cmp.Compare(b.Start, a.Start) })
+		}
 	}
 	n := len(s.ended)
 	span := s.ended[n-1].Span
@@ -92,6 +113,7 @@ func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
 		}
 	}
 	s.ended = s.ended[:n]
+	slices.Reverse(s.panes) // Earlier panes mostly have earlier rows.
 	return Closed{span, s.panes, s.panes}, true
 }
 
@@ -103,10 +125,10 @@ func (s *sessions[K]) settle(item queued) {
 		s.due.push(queued{end, item.pane})
 		return
 	}
+	next := s.nextRun(r)
 	if r.bucket.unsettled--; r.bucket.unsettled == 0 {
-		delete(s.buckets, r.bucket.start)
+		s.drop(r.bucket)
 	}
-	next := s.runOf(r.key, r.bucket.start+s.gap)
 	r.bucket = nil // A long session must not keep other keys alive.
 	if next != nil && next.first < end {
 		next.first, next.previous = r.first, item.pane
@@ -115,11 +137,17 @@ func (s *sessions[K]) settle(item queued) {
 	}
 }
 
-func (s *sessions[K]) runOf(key K, bucketStart int64) *run[K] {
-	if b := s.buckets[bucketStart]; b != nil {
-		if number := b.keys.Find(key); number >= 0 {
-			return &s.runs.of[b.panes[number]]
+// nextRun gives the run of the same key in the next bucket, or nil. That bucket
+// outlasts this one, since each of its rows is due after all of these.
+func (s *sessions[K]) nextRun(r *run[K]) *run[K] {
+	b := r.bucket
+	if b.next == nil {
+		if b.next = s.buckets[b.start+s.gap]; b.next == nil {
+			return nil
 		}
+	}
+	if number := b.next.keys.Find(r.key); number >= 0 {
+		return &s.runs.of[b.next.panes[number]]
 	}
 	return nil
 }

@@ -88,7 +88,7 @@ func (w *Watermark) update() {
 	case !anyIdle:
 		w.mark = Forever
 	case newest != Never && !w.scheme.IsGlobal():
-		w.mark = max(w.mark, w.scheme.lastEnd(newest))
+		w.mark = max(w.mark, w.scheme.LastEnd(newest))
 	}
 }
 

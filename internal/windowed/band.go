@@ -50,8 +50,16 @@ func newBand(e *execution) *band {
 	return b
 }
 
-// add has nothing to do: the lanes hold the rows.
+// These have nothing to do: the lanes hold the rows.
 func (*band) add(table.Side, *held, int) {}
+func (*band) collect(int64) bool         { return false }
+
+func (b *band) setRows(left, right []stretch) {
+	rounds := b.newRounds()
+	rounds[table.Left].add(window.Span{}, left)
+	rounds[table.Right].add(window.Span{}, right)
+	b.setRounds(&rounds)
+}
 
 func (b *band) rehearse() error {
 	if err := b.pair(discard); err != nil {
@@ -107,7 +115,7 @@ func (b *band) before(side table.Side, limit int64, most state) (rows []stretch,
 		for _, h := range l.held {
 			for row, state := range h.states {
 				if state != gone && state <= most && h.times[row] < limit {
-					rows, count = extend(rows, h, row), count+1
+					rows, count = extend(rows, stretch{h, int32(row), int32(row + 1)}), count+1
 				}
 			}
 		}
@@ -130,7 +138,7 @@ func (b *band) release(mark int64) error {
 		for _, s := range right {
 			b.blocks[s.block.order] = s.block
 		}
-		b.setRound(&round{entries: [2][]entry{{{rows: left}}, {{rows: right}}}})
+		b.setRows(left, right)
 		if err := b.pair(b.consume); err != nil {
 			return err
 		}
@@ -139,7 +147,7 @@ func (b *band) release(mark int64) error {
 	}
 	unmatched, lone := b.before(table.Right, behind(2*within), waiting)
 	if lone > 0 {
-		b.setRound(&round{entries: [2][]entry{table.Right: {{rows: unmatched}}}})
+		b.setRows(nil, unmatched)
 		if err := b.Join.Join.Scan(b.run, b.scan, b.consume); err != nil {
 			return err
 		}

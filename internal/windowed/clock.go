@@ -24,9 +24,9 @@ type clock struct {
 	zoned, zoneless atomic.Bool
 }
 
-// read returns each row's time in nanoseconds, and what is wrong with those that have noTime.
-func (c *clock) read(a *mem.Arena, v vector.Vector, field table.Field) (times []int64, faults map[int]error) {
-	times, faults = make([]int64, v.Len()), map[int]error{}
+// read fills times with each row's in nanoseconds, and returns what is wrong with those that have noTime.
+func (c *clock) read(a *mem.Arena, v vector.Vector, field table.Field, times []int64) map[int]error {
+	faults := map[int]error{}
 	moment := moments(a, v, field)
 	for row := range times {
 		m, err := moment(row)
@@ -38,7 +38,7 @@ func (c *clock) read(a *mem.Arena, v vector.Vector, field table.Field) (times []
 			times[row], faults[row] = noTime, fmt.Errorf("the time %.80q in column %q %w", cell, field.Name, err)
 		}
 	}
-	return times, faults
+	return faults
 }
 
 var errMissing = errors.New("is missing")

@@ -18,8 +18,14 @@ import (
 	"github.com/tenon/tenon/internal/window"
 )
 
-// roundRows is how many rows make a round worth its fixed costs.
-const roundRows = 1 << 16
+const (
+	// roundRows is how many rows make a round worth its fixed costs.
+	roundRows    = 1 << 16
+	collectEvery = 256
+)
+
+// room is how much a stream may hold. The join of a round needs the rest.
+func room(run *flow.Run) int64 { return run.Memory / 2 }
 
 // A Stream is a Join whose results come as the watermark passes them. It is scanned once.
 type Stream struct {
@@ -49,6 +55,8 @@ func (s *Stream) Report() report.Report { return s.tally.report(s.plan, s.source
 // A store holds rows until their results are final.
 type store interface {
 	add(side table.Side, h *held, row int)
+	// collect gets ahead with what release will do, while the rows are in the cache.
+	collect(mark int64) (full bool)
 	// rehearse runs every join that release will.
 	rehearse() error
 	// release writes the results that are final at mark, and lets go of the rows that it can.
@@ -105,7 +113,7 @@ func (s *Stream) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) er
 }
 
 func (e *execution) begin() error {
-	if e.store = (windows{newPanes(e.Join), e}); e.timing.Within != nil {
+	if e.store = newPanes(e); e.timing.Within != nil {
 		e.store = newBand(e)
 	}
 	if err := e.rehearse(e.run, e.store.rehearse); err != nil {
@@ -126,6 +134,16 @@ func (e *execution) begin() error {
 		e.watermark.Observe(i, l.Newest)
 	}
 	return nil
+}
+
+func (e *execution) newRounds() [2]round {
+	return [2]round{{side: e.sides[table.Left]}, {side: e.sides[table.Right]}}
+}
+
+func (e *execution) setRounds(rounds *[2]round) {
+	for i, s := range e.sides {
+		s.rows = &rounds[i]
+	}
 }
 
 func (e *execution) admit(l *lane, row int) {
@@ -153,6 +171,9 @@ func (e *execution) take(i int, l *lane) error {
 	if t > l.Newest {
 		l.Newest = t
 		e.watermark.Observe(i, t)
+	}
+	if e.pending%collectEvery == 0 {
+		e.store.collect(e.watermark.Mark())
 	}
 	return nil
 }
@@ -194,8 +215,7 @@ func (e *execution) nextBlock(l *lane) (found bool, _ error) {
 		e.letGo(l.block, 1)
 	}
 	e.arena.Reset()
-	h := e.sides[l.side].hold(e.arena, b)
-	h.order, h.states, h.live = e.blocks, make([]state, b.Rows), 1
+	h := e.sides[l.side].hold(e.arena, b, e.blocks)
 	e.blocks, e.bytes = e.blocks+1, e.bytes+h.size
 	if len(l.held) == cap(l.held) {
 		l.prune()
@@ -206,14 +226,6 @@ func (e *execution) nextBlock(l *lane) (found bool, _ error) {
 }
 
 func (l *lane) prune() { l.held = slices.DeleteFunc(l.held, func(h *held) bool { return h.live == 0 }) }
-
-// letGo frees a block once nothing holds it.
-func (e *execution) letGo(h *held, rows int) {
-	if h.live -= rows; h.live == 0 {
-		e.bytes -= h.size
-		*h = held{order: h.order}
-	}
-}
 
 // refill gets the slowest partition its next block, or waits a little for it.
 func (e *execution) refill(i int, l *lane) error {
@@ -275,7 +287,6 @@ func (e *execution) round() error {
 	if mark <= e.closed {
 		return nil
 	}
-	defer e.setRound(nil)
 	err := e.store.release(mark)
 	e.closed, e.pending, e.nextRound = mark, 0, time.Now().Add(max(tick, time.Since(start)))
 	return err
