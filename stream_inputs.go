@@ -2,6 +2,7 @@ package tenon
 
 import (
 	"io"
+	"slices"
 
 	"github.com/tenon/tenon/internal/columns"
 	"github.com/tenon/tenon/internal/fault"
@@ -50,6 +51,9 @@ func FromLog(log Log, options ...ReadOption) *Table {
 		} else if isLines && st.State != "" && !lines.IsFile() {
 			return nil, fault.Request("--state needs inputs that can be read again, and %s is a pipe: use files or Kafka", log.Name())
 		}
+		if st.readsPipe(log) {
+			return nil, fault.Request("%s is a pipe, so it can be only one of a stream's inputs", log.Name())
+		}
 		if settings.err != nil {
 			return nil, settings.err
 		}
@@ -64,6 +68,11 @@ func FromLog(log Log, options ...ReadOption) *Table {
 		st.identify(settings.identity())
 		return st.add(s, source), nil
 	}}
+}
+
+func (st *streaming) readsPipe(log Log) bool {
+	lines, isLines := log.(feed.Lines)
+	return isLines && !lines.IsFile() && slices.ContainsFunc(st.control.Inputs, func(other *feed.Source) bool { return other.Reads(lines) })
 }
 
 func settingsOf(options []ReadOption) (settings readSettings) {

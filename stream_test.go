@@ -154,11 +154,25 @@ func ExampleTable_WriteStream() {
 func TestStreamsReadCSVAsItIsSaved(t *testing.T) {
 	for _, saved := range []string{
 		"k,m\r1,a\r1,b\r", "\uFEFF\"k\";\"m\"\r\n1;a\r\n\r\n1;b", "k, m\n1, a\n1, b\n", "k\tm\n1\ta\n1\tb\n", "sep=|\nk|m\n1|a\n1|b\n", "k,m,\n1,a,\n1,b,\n2,c,\n",
+		"Sales,\n,\nk,m\n1,a\n1,b\n", "# Exported today\n\nk;m\n1;a\n1;b\n", ",\nk,m\n1,a\n1,b\n",
 	} {
 		var got strings.Builder
 		joined := tenon.ReadStream("saved", strings.NewReader(saved)).Join(tenon.Read("keys", strings.NewReader("k\n1\n")), tenon.On("k"))
 		if _, err := joined.WriteStream(t.Context(), tenon.Stream{Writer: &got}); err != nil || got.String() != "k,m\n1,a\n1,b\n" {
 			t.Errorf("%q gave %q, %v", saved, &got, err)
 		}
+	}
+}
+
+func TestStrayCarriageReturnsLoseNoRow(t *testing.T) {
+	events, send := openPipe(t, "events")
+	l := startStream(t, events.Join(tenon.Read("keys", strings.NewReader("k\n1\n")), tenon.On("k")), tenon.Stream{})
+	send("k,v\n1,a\r1,b\r\r\n1,c\n")
+	l.expect("v", "a", "b", "c")
+	send("1,d\n1,e\n1,f\n")
+	l.expect("d", "e", "f")
+	send("1,too,many\n")
+	if err := <-l.done; err == nil || !strings.Contains(err.Error(), "events, line 9:") {
+		t.Fatal(err)
 	}
 }

@@ -27,10 +27,9 @@ import (
 )
 
 var (
-	tenon  = flag.String("tenon", "tenon", "`path` of the tenon command")
-	scale  = flag.Float64("scale", 1, "multiply every row's events by this")
-	only   = flag.String("rows", "", "run only the rows whose names contain this `text`")
-	timing = flag.String("window", "fixed:10s", "the `window`")
+	tenon = flag.String("tenon", "tenon", "`path` of the tenon command")
+	scale = flag.Float64("scale", 1, "multiply every row's events by this")
+	only  = flag.String("rows", "", "run only the rows whose names contain this `text`")
 )
 
 // Each side has perSecond events in a second of its own time, up to a second out of order, with keys from as many users as a window has events.
@@ -64,8 +63,8 @@ func events(l layout, side, n int) iter.Seq[[]byte] {
 	}
 }
 
-func join(args ...string) *exec.Cmd {
-	cmd := exec.Command(*tenon, append([]string{"join", "--on", "user", "--how", "left", "--time", "at", "--window", *timing, "--lateness", "1s", "--stream", "-q"}, args...)...)
+func join(timing string, args ...string) *exec.Cmd {
+	cmd := exec.Command(*tenon, append([]string{"join", "--on", "user", "--how", "left", "--time", "at", timing, "--lateness", "1s", "--stream", "-q"}, args...)...)
 	cmd.Stderr = new(bytes.Buffer)
 	return cmd
 }
@@ -86,9 +85,9 @@ func measureOf(cmd *exec.Cmd, megabytes float64) measure {
 	return measure{(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), megabytes}
 }
 
-func throughPipes(l layout, header, format string) func(int) (measure, error) {
+func throughPipes(timing string, l layout, header, format string) func(int) (measure, error) {
 	return func(n int) (measure, error) {
-		cmd, written := join("/dev/fd/3", "/dev/fd/4", "--to", format), make(chan error)
+		cmd, written := join(timing, "/dev/fd/3", "/dev/fd/4", "--to", format), make(chan error)
 		var writers []*os.File
 		for side := range 2 {
 			r, w, err := os.Pipe()
@@ -140,7 +139,7 @@ func throughKafka(n int) (measure, error) {
 	}
 	defer os.RemoveAll(state)
 	address := "kafka://" + cluster.ListenAddrs()[0]
-	cmd := join(address+"/left", address+"/right", "-o", address+"/out", "--state", state)
+	cmd := join("--window=fixed:10s", address+"/left", address+"/right", "-o", address+"/out", "--state", state)
 	if err := cmd.Start(); err != nil {
 		return measure{}, err
 	}
@@ -185,18 +184,26 @@ func fill(client *kgo.Client, n int) error {
 	return errors.Join(client.Flush(ctx), context.Cause(ctx))
 }
 
+type row struct {
+	name         string
+	events, goal float64
+	run          func(events int) (measure, error)
+}
+
+func rows() (rows []row) {
+	for _, timing := range []string{"window=fixed:10s", "window=sliding:10s/2s", "window=session:1s", "window=session:10s", "within=5s"} {
+		name := strings.TrimPrefix(timing, "window=")
+		rows = append(rows,
+			row{"csv/" + name, 50e6, 1e6, throughPipes("--"+timing, csvLayout, "user,at,amount\n", "csv")},
+			row{"jsonl/" + name, 50e6, 1e6, throughPipes("--"+timing, jsonLayout, "", "jsonl")})
+	}
+	return append(rows, row{"kafka", 10e6, 250e3, throughKafka})
+}
+
 func main() {
 	flag.Parse()
 	fmt.Println("| Row | Events | Events a second per core | Goal | Peak at a tenth | Peak |\n|---|--:|--:|--:|--:|--:|")
-	for _, row := range []struct {
-		name         string
-		events, goal float64
-		run          func(events int) (measure, error)
-	}{
-		{"pipes/csv", 50e6, 1e6, throughPipes(csvLayout, "user,at,amount\n", "csv")},
-		{"pipes/jsonl", 50e6, 1e6, throughPipes(jsonLayout, "", "jsonl")},
-		{"kafka", 10e6, 250e3, throughKafka},
-	} {
+	for _, row := range rows() {
 		if !strings.Contains(row.name, *only) {
 			continue
 		}

@@ -146,7 +146,10 @@ func (c *Committer) note(progress func() windowed.Progress, asides map[string]*o
 	if c.folder == nil {
 		return nil
 	}
-	c.state.Progress, c.state.Asides = new(progress()), map[string]int64{}
+	// The files of earlier runs stay listed, so that one that is named again keeps its rows.
+	if c.state.Progress = new(progress()); c.state.Asides == nil {
+		c.state.Asides = map[string]int64{}
+	}
 	for path, aside := range asides {
 		if c.state.Asides[path], err = aside.Sync(); err != nil {
 			return err

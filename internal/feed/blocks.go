@@ -24,8 +24,8 @@ func (s *Source) noticeOfWaiting() *time.Timer {
 	})
 }
 
-// Fault returns the error of an unreadable record, with its place and the remedy, or nil for a block of rows.
-func (b *Block) Fault() error {
+// fault returns the error of an unreadable record, or nil for a block of rows.
+func (b *Block) fault() error {
 	if b.Unreadable == nil {
 		return nil
 	}
@@ -50,7 +50,7 @@ type Queue struct {
 }
 
 // Start reads the wanted vectors of every partition, and signals arrived whenever a queue changes.
-func (s *Source) Start(wants []table.Want, arrived chan<- struct{}) (queues []*Queue) {
+func (s *Source) Start(scan table.Scan, arrived chan<- struct{}) (queues []*Queue) {
 	lines, isLines := s.log.(Lines)
 	isPipe := isLines && !lines.IsFile()
 	start := func(name string, read func(emit func(*Block) error) error) {
@@ -60,7 +60,7 @@ func (s *Source) Start(wants []table.Want, arrived chan<- struct{}) (queues []*Q
 		emit := func(b *Block) error {
 			select {
 			case blocks <- b:
-				Signal(arrived)
+				signal(arrived)
 				return nil
 			case <-s.run.Context.Done():
 				return context.Cause(s.run.Context)
@@ -69,16 +69,16 @@ func (s *Source) Start(wants []table.Want, arrived chan<- struct{}) (queues []*Q
 		s.decoders.Go(func() {
 			q.Err = flow.Guard(func() error { return read(emit) })
 			close(blocks)
-			Signal(arrived)
+			signal(arrived)
 		})
 	}
 	if s.ordinary != nil {
-		start(s.described.Name, func(emit func(*Block) error) error { return s.readTable(wants, emit) })
+		start(s.described.Name, func(emit func(*Block) error) error { return s.readTable(scan, emit) })
 		return queues
 	}
 	for _, p := range s.partitions {
 		start(p.Name(), func(emit func(*Block) error) error {
-			return s.newDecoder(s.alone(), p.Name(), wants, emit).decodeAll(p)
+			return s.newDecoder(s.alone(), p.Name(), scan, emit).decodeAll(p)
 		})
 	}
 	return queues
@@ -128,15 +128,15 @@ func (s *Source) adopt(source table.Source) {
 	}
 }
 
-func (s *Source) readTable(wants []table.Want, emit func(*Block) error) error {
+func (s *Source) readTable(scan table.Scan, emit func(*Block) error) error {
 	ordinal := int64(1)
-	err := s.ordinary.Scan(s.alone(), table.Scan{Wants: wants}, func(w *flow.Worker, batch table.Batch) error {
+	err := s.ordinary.Scan(s.alone(), table.Scan{Wants: scan.Wants, KeepEmptyRows: scan.KeepEmptyRows}, func(w *flow.Worker, batch table.Batch) error {
 		if batch.Rows == 0 {
 			return nil
 		}
 		a := w.Arena()
 		defer w.Release(a)
-		b, err := keep(a, batch, wants)
+		b, err := keep(a, batch, scan.Wants)
 		if err != nil {
 			return err
 		}
@@ -164,7 +164,7 @@ func (s *Source) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) er
 	}
 	seen := false
 	show := func(p *partition, c Chunk) error {
-		return s.newDecoder(s.alone(), p.Name(), scan.Wants, func(b *Block) error {
+		return s.newDecoder(s.alone(), p.Name(), scan, func(b *Block) error {
 			if b.Unreadable != nil {
 				return nil // the scan proper deals with it
 			}

@@ -21,20 +21,20 @@ import (
 // A decoder makes blocks of one partition's chunks.
 type decoder struct {
 	*Source
-	run   *flow.Run // of one thread
-	arena *mem.Arena
-	name  string
-	wants []table.Want
-	emit  func(*Block) error
+	run     *flow.Run // of one thread
+	arena   *mem.Arena
+	name    string
+	request table.Scan
+	emit    func(*Block) error
 }
 
-func (s *Source) newDecoder(run *flow.Run, name string, wants []table.Want, emit func(*Block) error) *decoder {
-	return &decoder{s, run, mem.NewArena(run.Pool), name, wants, emit}
+func (s *Source) newDecoder(run *flow.Run, name string, request table.Scan, emit func(*Block) error) *decoder {
+	return &decoder{s, run, mem.NewArena(run.Pool), name, request, emit}
 }
 
 // decode emits the records of text, which starts at a line of c.
 func (d *decoder) decode(c Chunk, text []byte, line int) error {
-	if len(bytes.TrimSpace(text)) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 && d.Layout.isJSON() {
 		return nil
 	}
 	d.arena.Reset()
@@ -47,7 +47,7 @@ func (d *decoder) decode(c Chunk, text []byte, line int) error {
 			if err := d.decode(c, text[:half], line); err != nil {
 				return err
 			}
-			return d.decode(c, text[half:], line+countLines(text[:half]))
+			return d.decode(c, text[half:], line+d.Layout.countLines(text[:half]))
 		}
 		b = &Block{Rows: 1, Unreadable: d.withoutPlace(err), Record: bytes.Clone(bytes.TrimRight(text, "\r\n"))}
 	}
@@ -69,14 +69,14 @@ func (d *decoder) withoutPlace(err error) error {
 
 // read returns the rows of text, with lines that count from 0.
 func (d *decoder) read(text []byte) (*Block, error) {
-	lines := countLines(text)
+	lines := d.Layout.countLines(text)
 	source, columns, err := d.table(text)
 	if err != nil {
 		return nil, err
 	}
-	recipes := make([][]piece, len(d.wants))
+	recipes := make([][]piece, len(d.request.Wants))
 	var scans [2][]table.Want
-	for i, want := range d.wants {
+	for i, want := range d.request.Wants {
 		recipes[i] = d.route(want, source.Describe().Schema, columns, &scans)
 	}
 	var read [2]*Block
@@ -90,7 +90,7 @@ func (d *decoder) read(text []byte) (*Block, error) {
 	d.note(source.Notes())
 	b := *read[ordinary]
 	b.Vectors = nil
-	for i, t := range table.StoredTypes(d.wants) {
+	for i, t := range table.StoredTypes(d.request.Wants) {
 		if err := d.assemble(&b, recipes[i], read, t); err != nil {
 			return nil, err
 		}
@@ -178,8 +178,8 @@ var errLayout = errors.New("a stream of JSON has one whole object to a line")
 // scan reads all of a chunk into one block.
 func (d *decoder) scan(source table.Source, wants []table.Want, lines int) (*Block, error) {
 	var batches []*Block
-	rows, top := 0, int64(1+countLines(d.Layout.Header))
-	err := source.Scan(d.run, table.Scan{Wants: wants}, func(_ *flow.Worker, batch table.Batch) error {
+	rows, top := 0, int64(1+d.Layout.countLines(d.Layout.Header))
+	err := source.Scan(d.run, table.Scan{Wants: wants, KeepEmptyRows: d.request.KeepEmptyRows}, func(_ *flow.Worker, batch table.Batch) error {
 		if batch.Rows == 0 {
 			return nil
 		}

@@ -124,16 +124,14 @@ const delimiters = ",;\t|"
 // readHeader takes the header off the top of a CSV file. It waits for no row that it can do without.
 func (s *Source) readHeader(ctx context.Context, p *lineReader) error {
 	l, options := s.Layout, s.ReadOptions
-	skip := 0
-	if options.Skip != nil {
-		skip = *options.Skip
+	if l.CountsCR = true; !options.NoQuotes {
+		l.Delimiters = append([]byte(delimiters), options.Delimiter)
 	}
+	p.quoting = l.quoting
+	skip := s.linesAboveHeader(ctx, p.rest[:p.whole(p.rest)])
 	var first []byte
 	for first == nil && (len(options.Names) == 0 || options.Delimiter == 0 || skip > 0) {
-		if !options.NoQuotes {
-			l.Delimiters = append([]byte(delimiters), options.Delimiter)
-		}
-		end, err := p.firstRecord(ctx, l.quoting)
+		end, err := p.firstRecord(ctx)
 		if err != nil {
 			return err
 		}
@@ -141,7 +139,7 @@ func (s *Source) readHeader(ctx context.Context, p *lineReader) error {
 		if named, ok := strings.CutPrefix(strings.ToLower(line), "sep="); ok && len(named) == 1 {
 			options.Delimiter, line = cmp.Or(options.Delimiter, named[0]), ""
 		}
-		if skip--; skip < 0 && line != "" {
+		if skip--; skip < 0 && (strings.Trim(line, delimiters) != "" || line != "" && options.NoHeader) {
 			first = p.rest[:end]
 		}
 		if first == nil || !options.NoHeader {
@@ -176,10 +174,30 @@ func (s *Source) readHeader(ctx context.Context, p *lineReader) error {
 	return nil
 }
 
+// linesAboveHeader finds a title as in any file, but only in the lines that have arrived.
+func (s *Source) linesAboveHeader(ctx context.Context, head []byte) int {
+	options := s.ReadOptions
+	if options.Skip != nil {
+		return *options.Skip
+	}
+	found, err := s.open(ctx, head, options)
+	if err != nil || len(found.Notes().Warnings) == 0 {
+		return 0 // Whatever is wrong with the lines is told when they are read.
+	}
+	for skip := range s.Layout.countLines(head) {
+		options.Skip = &skip
+		if again, err := s.open(ctx, head, options); err == nil && slices.Equal(again.Describe().Schema.Names(), found.Describe().Schema.Names()) {
+			s.notes = found.Notes()
+			return skip
+		}
+	}
+	return 0
+}
+
 // firstRecord waits for a record, and returns its length.
-func (p *lineReader) firstRecord(ctx context.Context, q quoting) (int, error) {
+func (p *lineReader) firstRecord(ctx context.Context) (int, error) {
 	for {
-		switch end := q.first(p.rest); {
+		switch end := p.first(p.rest); {
 		case end > 0:
 			return end, nil
 		case p.ended && len(p.rest) > 0:

@@ -51,8 +51,8 @@ func (l Lines) Open(_ context.Context, from []Position) ([]Partition, error) {
 
 type lineReader struct {
 	Lines
-	// cut returns how much of some text is whole records.
-	cut func(text []byte) int
+	// quoting is set once the format is known.
+	quoting
 
 	file     *os.File
 	at       Position // of rest
@@ -147,7 +147,7 @@ func (p *lineReader) Next(ctx context.Context) (Chunk, error) {
 				return Chunk{}, io.EOF
 			}
 		} else if bytes.IndexByte(p.rest[searched:], '\n') >= 0 {
-			end = p.cut(p.rest)
+			end = p.whole(p.rest)
 		}
 		if end > 0 {
 			return p.take(end), nil
@@ -162,19 +162,28 @@ func (p *lineReader) Next(ctx context.Context) (Chunk, error) {
 func (p *lineReader) take(end int) Chunk {
 	c := Chunk{Text: p.rest[:end:end], Start: p.at}
 	c.Start.Begins = bytes.Clone(c.Text[:min(end, beginsBytes)])
-	p.rest, p.at = p.rest[end:len(p.rest):len(p.rest)], Position{Offset: p.at.Offset + int64(end), Lines: p.at.Lines + int64(countLines(c.Text))}
+	p.rest, p.at = p.rest[end:len(p.rest):len(p.rest)], Position{Offset: p.at.Offset + int64(end), Lines: p.at.Lines + int64(p.countLines(c.Text))}
 	if c.Text[end-1] != '\n' {
 		c.Text = append(c.Text, '\n')
 	}
 	return c
 }
 
-func countLines(text []byte) int { return bytes.Count(text, []byte{'\n'}) }
-
 // quoting says where the records of some text end. With no delimiters, that is at every line feed.
 type quoting struct {
 	// Delimiters are the bytes behind which a quote opens a cell.
 	Delimiters []byte `json:",omitempty"`
+	// CountsCR says that a carriage return alone ends a line too, as it does in CSV.
+	CountsCR bool `json:",omitempty"`
+}
+
+// countLines must agree with the format's reader, since rows are told apart by their lines.
+func (q quoting) countLines(text []byte) int {
+	lines := bytes.Count(text, []byte{'\n'})
+	if q.CountsCR && bytes.IndexByte(text, '\r') >= 0 {
+		lines += bytes.Count(text, []byte{'\r'}) - bytes.Count(text, []byte("\r\n"))
+	}
+	return lines
 }
 
 // first returns the length of the first whole record, or 0.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 
 	"github.com/tenon/tenon/internal/catalog"
@@ -45,8 +46,9 @@ type Source struct {
 	arrived  chan struct{}
 	decoders sync.WaitGroup
 
-	mu    sync.Mutex
-	notes table.Notes
+	mu     sync.Mutex
+	notes  table.Notes
+	padded bool
 }
 
 // waitingChunks is how many reads of a full pipe make a chunk of the best size.
@@ -98,7 +100,7 @@ func (s *Source) begin() error {
 			context.AfterFunc(ctx, func() { _ = p.Close() }) // it was only read
 			return err
 		}
-		p.cut = s.Layout.whole
+		p.quoting = s.Layout.quoting
 	} else if s.Layout == nil {
 		s.Layout = &Layout{Format: json.Lines.Name}
 	}
@@ -106,7 +108,7 @@ func (s *Source) begin() error {
 		go func() {
 			p.err = s.pump(ctx, p)
 			close(p.chunks)
-			Signal(s.arrived)
+			signal(s.arrived)
 		}()
 	}
 	return nil
@@ -140,15 +142,15 @@ func (s *Source) pump(ctx context.Context, p *partition) error {
 		}
 		select {
 		case p.chunks <- c:
-			Signal(s.arrived)
+			signal(s.arrived)
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
 }
 
-// Signal wakes whoever waits on c, which has room for one.
-func Signal(c chan<- struct{}) {
+// signal wakes whoever waits on c, which has room for one.
+func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:
@@ -198,7 +200,7 @@ func (s *Source) awaitColumns() error {
 			err = s.learnMembers(s.run.Context, c)
 		}
 		if err == nil && s.Layout.Columns == nil && !s.Tolerant {
-			err = s.newDecoder(s.alone(), p.Name(), nil, func(b *Block) error { return b.Fault() }).decode(c, c.Text, 0)
+			err = s.newDecoder(s.alone(), p.Name(), table.Scan{}, (*Block).fault).decode(c, c.Text, 0)
 		}
 		if err != nil {
 			return err
@@ -252,6 +254,13 @@ func (s *Source) openWhole() error {
 	return err
 }
 
+// Reads reports that the source takes its lines from the same path or open file.
+func (s *Source) Reads(lines Lines) bool {
+	own, _ := s.log.(Lines)
+	file, isFile := lines.Reader.(*os.File)
+	return isFile && own.Reader == io.Reader(file) || lines.Reader == nil && own.Reader == nil && own.Path == lines.Path
+}
+
 // Describe describes the input. Its text stays text.
 func (s *Source) Describe() table.Description { return s.described }
 
@@ -265,8 +274,8 @@ func (s *Source) Notes() table.Notes {
 func (d *decoder) note(notes table.Notes) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.notes.EmptyRows += notes.EmptyRows; len(notes.Warnings) > 0 && !d.Layout.isJSON() {
-		d.notes.Warnings = []string{d.name + ": some rows are shorter than the header and were padded with missing values"}
+	if d.notes.EmptyRows += notes.EmptyRows; len(notes.Warnings) > 0 && !d.Layout.isJSON() && !d.padded {
+		d.padded, d.notes.Warnings = true, append(d.notes.Warnings, d.name+": some rows are shorter than the header and were padded with missing values")
 	}
 }
 

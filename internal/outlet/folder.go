@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/internal/fault"
@@ -21,7 +22,7 @@ type Folder string
 // Name returns the path.
 func (f Folder) Name() string { return filepath.Clean(string(f)) }
 
-// Connect makes the folder. Of one that is overwritten it removes only the part files.
+// Connect makes the folder. One that is overwritten keeps its parts until the first new one is committed.
 func (f Folder) Connect(_ context.Context, options Options) (Sink, error) {
 	dir := f.Name()
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
@@ -34,19 +35,15 @@ func (f Folder) Connect(_ context.Context, options Options) (Sink, error) {
 	if err != nil {
 		return nil, cannotWrite(dir, err)
 	}
-	isPart := regexp.MustCompile(`^part-\d{9,}\.`)
-	for _, entry := range entries {
-		switch {
-		case options.Resumes || strings.HasPrefix(entry.Name(), "."):
-		case !options.Overwrite:
-			return nil, fault.Request("the folder %s is not empty: name another, or add --overwrite to replace its part files", dir)
-		case isPart.MatchString(entry.Name()):
-			if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil {
-				return nil, cannotWrite(dir, err)
-			}
-		}
+	isShown := func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") }
+	if !options.Resumes && !options.Overwrite && slices.ContainsFunc(entries, isShown) {
+		return nil, errNotEmpty(dir)
 	}
-	return &folderSink{dir: dir, extension: options.Extension}, nil
+	return &folderSink{dir: dir, extension: options.Extension, overwrites: options.Overwrite}, nil
+}
+
+func errNotEmpty(dir string) error {
+	return fault.Request("the folder %s is not empty: name another, or add --overwrite to replace its part files", dir)
 }
 
 func cannotWrite(path string, err error) error {
@@ -58,6 +55,7 @@ func cannotWrite(path string, err error) error {
 
 type folderSink struct {
 	dir, extension string
+	overwrites     bool
 	name           string
 	file           *os.File // nil once the part is prepared
 }
@@ -65,8 +63,10 @@ type folderSink struct {
 // hidden is where a part is until it is committed. Readers of a folder skip such names.
 func (s *folderSink) hidden() string { return filepath.Join(s.dir, "."+s.name+".tmp") }
 
+func (s *folderSink) nameOf(part int64) string { return fmt.Sprintf("part-%09d%s", part, s.extension) }
+
 func (s *folderSink) Begin(_ context.Context, part int64) (_ io.Writer, err error) {
-	s.name = fmt.Sprintf("part-%09d%s", part, s.extension)
+	s.name = s.nameOf(part)
 	s.file, err = os.Create(s.hidden())
 	return s.file, cannotWrite(s.dir, err)
 }
@@ -80,7 +80,27 @@ func (s *folderSink) Prepare(context.Context) ([]byte, error) {
 	return []byte(s.name), cannotWrite(s.dir, err)
 }
 
+func (s *folderSink) removeOlderParts() error {
+	entries, err := os.ReadDir(s.dir)
+	isPart := regexp.MustCompile(`^part-\d{9,}\.`)
+	for _, entry := range entries {
+		if err != nil || !isPart.MatchString(entry.Name()) {
+			continue
+		}
+		if !s.overwrites {
+			return errNotEmpty(s.dir)
+		}
+		err = os.Remove(filepath.Join(s.dir, entry.Name()))
+	}
+	return cannotWrite(s.dir, err)
+}
+
 func (s *folderSink) Commit(context.Context) error {
+	if s.name == s.nameOf(1) {
+		if err := s.removeOlderParts(); err != nil {
+			return err
+		}
+	}
 	if err := os.Rename(s.hidden(), filepath.Join(s.dir, s.name)); err != nil {
 		return cannotWrite(s.dir, err)
 	}

@@ -88,14 +88,14 @@ func newLanes(run *flow.Run, c *Control) *lanes {
 	return l
 }
 
-func (l *lanes) start(source *feed.Source, side table.Side, wants []table.Want) {
+func (l *lanes) start(source *feed.Source, side table.Side, scan table.Scan) {
 	var saved []PartitionProgress
 	for i, input := range l.Inputs {
 		if input == source && l.Resume != nil && i < len(l.Resume.Inputs) {
 			saved = l.Resume.Inputs[i].Partitions
 		}
 	}
-	for i, q := range source.Start(wants, l.arrived) {
+	for i, q := range source.Start(scan, l.arrived) {
 		one := &lane{Queue: q, PartitionProgress: PartitionProgress{Newest: window.Never}, source: source, side: side, quietFrom: time.Now()}
 		if l.all = append(l.all, one); i < len(saved) {
 			one.PartitionProgress = saved[i]

@@ -22,7 +22,7 @@ func (r *Arrivals) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) 
 		return r.Source.Scan(run, scan, consume)
 	}
 	lanes := newLanes(run, r.Control)
-	lanes.start(r.Source, table.Left, scan.Wants)
+	lanes.start(r.Source, table.Left, scan)
 	for open := true; open; {
 		busy := false
 		open = false

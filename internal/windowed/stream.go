@@ -123,7 +123,7 @@ func (e *execution) begin() error {
 		if e.KeepsRows {
 			e.asideSlots[s.which] = s.slot(table.Spelled(s.Describe().Schema, json.Speller{}))
 		}
-		e.start(e.sources[s.which], s.which, s.kept)
+		e.start(e.sources[s.which], s.which, table.Scan{Wants: s.kept})
 	}
 	e.watermark, e.floor = window.NewWatermark(e.timing.scheme, len(e.all), e.Lateness), window.NewWatermark(e.timing.scheme, 1, 0)
 	e.floor.Observe(0, e.closed)
