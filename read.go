@@ -39,7 +39,7 @@ func Read(name string, r io.Reader, options ...ReadOption) *Table {
 			return nil, err
 		}
 		file := input.FromReader(s.run.Context, name, from, s.run.TempDir)
-		file.Threads = s.run.Threads
+		file.Threads, file.Memory, file.Pool = s.run.Threads, s.run.Memory, s.run.Pool
 		return s.formats.Open(s.run.Context, file, o)
 	})
 }

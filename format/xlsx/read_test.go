@@ -183,3 +183,13 @@ func FuzzSheet(f *testing.F) {
 		}
 	})
 }
+
+func TestASheetTooLargeForTheLimitIsRefused(t *testing.T) {
+	large := workbook(grid("text" + strings.Repeat("\n"+strings.Repeat("x", 30_000), 500)))
+	for limit, refused := range map[int64]bool{64e6: true, 128e6: false} {
+		_, err := tenon.Read("large.xlsx", bytes.NewReader(large)).Write(t.Context(), io.Discard, using, tenon.Memory(limit))
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "large.xlsx: a sheet is held whole") {
+			t.Errorf("a limit of %d gives the error %v", limit, err)
+		}
+	}
+}

@@ -27,6 +27,7 @@ type reader struct {
 	firstRow  int   // the number of the row below the header
 	emptyRows int64
 	warnings  []string
+	counted   *mem.Pool // nil if there is no limit to count against
 }
 
 func open(ctx context.Context, file *input.File, options format.ReadOptions) (format.Reader, error) {
@@ -44,7 +45,19 @@ func open(ctx context.Context, file *input.File, options format.ReadOptions) (fo
 	if err := r.describe(header, options); err != nil {
 		return nil, err
 	}
+	if file.Pool != nil {
+		r.counted = file.Pool.Child()
+		r.counted.Count(r.heldBytes())
+	}
 	return r, nil
+}
+
+// Close stops counting the sheet against the memory limit.
+func (r *reader) Close() error {
+	if r.counted != nil {
+		r.counted.Close()
+	}
+	return nil
 }
 
 func (r *reader) load(ctx context.Context, file *input.File, sheet string) (formatted area, err error) {
@@ -68,7 +81,7 @@ func (r *reader) load(ctx context.Context, file *input.File, sheet string) (form
 	if sheet == "" && len(book.sheets) > 1 {
 		r.warnings = append(r.warnings, fmt.Sprintf("%s: read sheet %q; --sheet chooses among %s", r.name, entry.name, book.sheetNames()))
 	}
-	if r.sheet, err = book.readSheet(entry); err != nil {
+	if r.sheet, err = book.readSheet(entry, file.Memory); err != nil {
 		return area{}, err
 	}
 	return book.tableOf(entry)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/value"
 )
@@ -48,9 +49,19 @@ type row struct {
 
 func (s *sheet) cellsOf(r row) []cell { return s.cells[r.start:r.end] }
 
+// sheetShare is the fraction of the memory limit that one sheet may take. It
+// needs twice that while it grows, and a join has two of them and its own rows to hold.
+const sheetShare = 5
+
+func (s *sheet) heldBytes() int {
+	const cellBytes, rowBytes = 16, 24
+	return len(s.data) + cellBytes*len(s.cells) + rowBytes*len(s.rows)
+}
+
 type sheetParser struct {
 	sheet
 	book     *workbook
+	memory   int64 // the limit, or zero
 	shared   []kernel.Span
 	displays []display
 	// row and column are those of the last cell, for the next if it does not state its own.
@@ -58,8 +69,8 @@ type sheetParser struct {
 	stored      []byte
 }
 
-func (b *workbook) readSheet(entry sheetEntry) (_ *sheet, err error) {
-	p := &sheetParser{book: b}
+func (b *workbook) readSheet(entry sheetEntry, memory int64) (_ *sheet, err error) {
+	p := &sheetParser{book: b, memory: memory}
 	if p.displays, err = b.readStyles(); err != nil {
 		return nil, err
 	}
@@ -86,7 +97,14 @@ func (p *sheetParser) readShared(s *scanner) error {
 		}
 		p.shared = append(p.shared, kernel.SpanOrMissing(start, len(p.data)-start))
 	}
-	return nil
+	return p.checkMemory()
+}
+
+func (p *sheetParser) checkMemory() error {
+	if p.memory == 0 || int64(p.heldBytes()+8*len(p.shared)) <= p.memory/sheetShare {
+		return nil
+	}
+	return fault.Request("a sheet is held whole, and this one takes over a fifth of the memory limit of %d MB: raise --memory, or save the sheet as CSV", p.memory/1e6)
 }
 
 // appendRuns reads the string that the scanner is at the start of. It leaves out phonetic readings.
@@ -233,7 +251,7 @@ func (p *sheetParser) add(span kernel.Span, kind kinds) error {
 	}
 	p.cells = append(p.cells, cell{span, uint16(p.column), kind})
 	p.rows[len(p.rows)-1].end++
-	return nil
+	return p.checkMemory()
 }
 
 // parseIndex reads a count, or returns -1.

@@ -36,7 +36,7 @@ func (c Catalog) OpenPath(run *flow.Run, path string, options Options) (Input, e
 		if err != nil {
 			return nil, err
 		}
-		file.Threads = threads
+		file.Threads, file.Memory, file.Pool = threads, run.Memory, run.Pool
 		return c.Open(run.Context, file, options)
 	}
 	files, err := parts.Find(run.Context, path)

@@ -12,7 +12,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/failpoint"
-
+	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/scratch"
 )
 
@@ -24,6 +24,9 @@ type File struct {
 	Path string
 	// Threads limits the threads that opening and decoding the file may use. Zero is one for each core.
 	Threads int
+	// Memory is the run's limit, or zero. A format that has to hold the whole file counts that in Pool.
+	Memory int64
+	Pool   *mem.Pool
 
 	tempDir string
 	random  *io.SectionReader // nil for a pipe
