@@ -19,7 +19,7 @@ func (e *earlyGroups) add(task int64, group *encodedGroup) (bytes int) {
 	group.task = task
 	e.groups = slices.Insert(e.groups, e.upTo(task), group)
 	for _, waiting := range e.groups {
-		bytes += len(waiting.data)
+		bytes += len(waiting.Data)
 	}
 	return bytes
 }

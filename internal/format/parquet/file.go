@@ -5,7 +5,9 @@ import (
 	"sync"
 
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/format/parquet/column"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/mem"
 )
 
 // backlog is how many groups may wait for a slow disk before the workers do.
@@ -13,6 +15,7 @@ const backlog = 2
 
 // A fileWriter writes row groups in the order of their places, and then the footer.
 type fileWriter struct {
+	pool   *mem.Pool
 	out    io.Writer
 	footer *meta.Footer
 	offset int64
@@ -23,12 +26,12 @@ type fileWriter struct {
 	written int
 	// busy says that some worker is writing, and so owns the footer and the offset.
 	busy bool
-	idle [][]byte
+	idle []*column.Buffer
 	err  error
 }
 
-func newFileWriter(out io.Writer, footer *meta.Footer) *fileWriter {
-	f := &fileWriter{out: out, footer: footer, waiting: map[int]*encodedGroup{}}
+func newFileWriter(pool *mem.Pool, out io.Writer, footer *meta.Footer) *fileWriter {
+	f := &fileWriter{pool: pool, out: out, footer: footer, waiting: map[int]*encodedGroup{}}
 	f.changed.L = &f.mu
 	return f
 }
@@ -40,9 +43,13 @@ func (f *fileWriter) newGroup(rows int) *encodedGroup {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if last := len(f.idle) - 1; last >= 0 {
-		g.data, f.idle = f.idle[last], f.idle[:last]
+		g.Buffer, f.idle = f.idle[last], f.idle[:last]
+	} else {
+		const cellBytes = 4
+		g.Buffer = column.NewBuffer(f.pool, min(rows*len(f.footer.ColumnOrders), groupCells)*cellBytes)
 	}
-	g.data = append(g.data[:0], meta.Magic...)
+	g.Data = g.Data[:0]
+	g.Append([]byte(meta.Magic))
 	return g
 }
 
@@ -62,19 +69,19 @@ func (f *fileWriter) put(g *encodedGroup) error {
 		f.mu.Unlock()
 		err := flow.Guard(func() error { return f.write(next) })
 		f.mu.Lock()
-		f.busy, f.err, f.written, f.idle = false, err, f.written+1, append(f.idle, next.data)
+		f.busy, f.err, f.written, f.idle = false, err, f.written+1, append(f.idle, next.Buffer)
 		f.changed.Broadcast()
 	}
 	return f.err
 }
 
 func (f *fileWriter) write(g *encodedGroup) error {
-	data := g.data
+	data := g.Data
 	if g.place > 0 {
 		data = data[len(meta.Magic):]
 	}
 	f.offset += int64(len(data))
-	shift := f.offset - int64(len(g.data))
+	shift := f.offset - int64(len(g.Data))
 	for i := range g.Chunks {
 		chunk := &g.Chunks[i].Chunk
 		if chunk.DataOffset += shift; chunk.DictionaryOffset > 0 {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -12,22 +11,39 @@ import (
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 	"github.com/tenon/tenon/internal/format/parquet/schema"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// An encodedGroup is a row group in memory. Its offsets count from the start of data.
+// An encodedGroup is a row group in memory. Its offsets count from the start of Data.
 type encodedGroup struct {
 	meta.Group
-	data []byte
+	*column.Buffer
 	// task is the one that made it, and place counts the groups before it in the file.
 	task  int64
 	place int
 }
 
-func shred(a *mem.Arena, node *schema.Node, v vector.Vector) ([]column.Column, error) {
-	v, err := vector.Force(a, v)
+// A shredder turns the columns of one batch into leaves.
+type shredder struct {
+	table.Batch
+	schema  *schema.Schema
+	repeats convert.Repeats
+}
+
+func (s *shredder) shred(a *mem.Arena, index int) ([]column.Column, error) {
+	node, force := s.schema.Columns[index], vector.ForceOnce
+	if s.More {
+		force = vector.Force // the next batch may take other rows of the same column
+	}
+	v, err := force(a, s.Vectors[index])
 	if err != nil {
 		return nil, err
+	}
+	// Rows that forcing has made do not outlast the column.
+	before, _ := s.Vectors[index].(vector.Taken)
+	if taken, ok := v.(vector.Taken); ok && before.Len() > 0 && &before.Rows[0] == &taken.Rows[0] {
+		v = s.repeats.Shorten(a, node, taken)
 	}
 	leaves, err := convert.Shred(a, node, v)
 	return leaves, writing(node.Field.Name, err)
@@ -40,26 +56,26 @@ func writing(name string, err error) error {
 	return fmt.Errorf("writing column %q as Parquet: %w", name, err)
 }
 
-func (g *encodedGroup) addColumn(w *flow.Worker, a *mem.Arena, s *schema.Schema, node *schema.Node, v vector.Vector) error {
-	if stored := copyable(node, v); stored != nil {
+func (g *encodedGroup) addColumn(w *flow.Worker, a *mem.Arena, s *shredder, index int) error {
+	node := s.schema.Columns[index]
+	if stored := copyable(node, s.Vectors[index]); stored != nil {
 		return stored.describe(g.copy(a, node, stored))
 	}
-	leaves, err := shred(a, node, v)
+	leaves, err := s.shred(a, index)
 	for i := 0; err == nil && i < len(leaves); i++ {
-		err = g.encode(w, s.Leaves[node.First+i], leaves[i])
+		err = g.encode(w, s.schema.Leaves[node.First+i], leaves[i])
 	}
 	return err
 }
 
-func (g *encodedGroup) encode(w *flow.Worker, leaf *schema.Node, c column.Column) (err error) {
+func (g *encodedGroup) encode(w *flow.Worker, leaf *schema.Node, c column.Column) error {
 	if err := w.Err(); err != nil {
 		return err
 	}
 	a, scratch := w.Arena(), w.Arena()
 	defer w.Release(a)
 	defer w.Release(scratch)
-	var chunk meta.Chunk
-	g.data, chunk, err = leaf.Type.Encode(a, scratch, g.data, c)
+	chunk, err := leaf.Type.Encode(a, scratch, g.Buffer, c)
 	g.add(leaf, chunk)
 	return writing(leaf.Path[0], err)
 }
@@ -94,9 +110,8 @@ func copyable(node *schema.Node, v vector.Vector) *storedColumn {
 
 func (g *encodedGroup) copy(a *mem.Arena, node *schema.Node, c *storedColumn) error {
 	source := c.chunk(c.firstGroup, c.node.First)
-	start, size := len(g.data), int(source.Meta.Compressed)
-	g.data = slices.Grow(g.data, size)[:start+size]
-	source.Loaded = g.data[start:]
+	start := len(g.Data)
+	source.Loaded = g.Extend(int(source.Meta.Compressed))
 	if _, err := c.file.ReadAt(source.Loaded, source.Meta.Start()); err != nil {
 		return err
 	}

@@ -19,9 +19,9 @@ const sparse = 32
 type storedColumn struct {
 	*piece
 	node *schema.Node
-	// picked says that some rows have been read alone. If more are asked for, the whole is read and kept.
-	picked bool
-	whole  vector.Vector
+	// wasRead says that the column has been read for one use. If it is asked for again, the whole is read and kept.
+	wasRead bool
+	whole   vector.Vector
 }
 
 // compute returns the rows that its one input numbers: all of them, or a filter.
@@ -30,11 +30,17 @@ func (c *storedColumn) compute(a *mem.Arena, inputs []vector.Vector) (vector.Vec
 	if isFiltered && filter.Len() == 0 {
 		return vector.Nulls(0), nil
 	}
-	if isFiltered && filter.Len()*sparse <= c.rows && c.node.IsLeaf() && c.whole == nil && !c.picked {
-		c.picked = true
+	isFirst := c.whole == nil && !c.wasRead
+	if c.wasRead = true; isFirst && isFiltered && filter.Len()*sparse <= c.rows && c.node.IsLeaf() {
 		return c.read(a, filter.Rows, filter.Len())
 	}
-	whole, err := c.Decode(c.arena)
+	var whole vector.Vector
+	var err error
+	if isFirst {
+		whole, err = c.read(a, nil, c.rows)
+	} else {
+		whole, err = c.Decode(c.arena)
+	}
 	if err != nil || !isFiltered {
 		return whole, err
 	}

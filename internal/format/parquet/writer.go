@@ -6,6 +6,7 @@ import (
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/parquet/column"
+	"github.com/tenon/tenon/internal/format/parquet/convert"
 	"github.com/tenon/tenon/internal/format/parquet/schema"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
@@ -60,8 +61,9 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 	if err != nil {
 		return err
 	}
-	wr := &writer{file: newFileWriter(out, footer), spare: &arenas{pool: run.Pool.Child()}}
-	defer wr.spare.pool.Close()
+	pool := run.Pool.Child()
+	defer pool.Close()
+	wr := &writer{file: newFileWriter(pool, out, footer), spare: &arenas{pool: pool}}
 	if wr.schema, err = schema.Read(footer); err != nil {
 		return err
 	}
@@ -80,10 +82,11 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 	if batch.Rows == 0 {
 		return nil
 	}
-	a := w.Arena()
+	a, s := w.Arena(), &shredder{Batch: batch, schema: wr.schema, repeats: convert.Repeats{Arena: w.Arena()}}
 	defer w.Release(a)
+	defer w.Release(s.repeats.Arena)
 	if batch.Rows >= wr.groupRows*3/8 {
-		group, err := wr.encodeBatch(w, a, batch)
+		group, err := wr.encodeBatch(w, a, s)
 		if err != nil {
 			return err
 		}
@@ -93,8 +96,8 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 		return wr.takeTurn(w, batch.More, func() bool { return false })
 	}
 	var leaves []column.Column
-	for i, v := range batch.Vectors {
-		shredded, err := shred(a, wr.schema.Columns[i], v)
+	for i := range batch.Vectors {
+		shredded, err := s.shred(a, i)
 		if err != nil {
 			return err
 		}
@@ -178,10 +181,10 @@ func (wr *writer) writePending(w *flow.Worker, p *pendingGroup) error {
 	return wr.file.put(group)
 }
 
-func (wr *writer) encodeBatch(w *flow.Worker, a *mem.Arena, batch table.Batch) (*encodedGroup, error) {
-	group := wr.file.newGroup(batch.Rows)
-	for i, node := range wr.schema.Columns {
-		if err := group.addColumn(w, a, wr.schema, node, batch.Vectors[i]); err != nil {
+func (wr *writer) encodeBatch(w *flow.Worker, a *mem.Arena, s *shredder) (*encodedGroup, error) {
+	group := wr.file.newGroup(s.Rows)
+	for i := range s.Vectors {
+		if err := group.addColumn(w, a, s, i); err != nil {
 			return nil, err
 		}
 		a.Reset()

@@ -18,7 +18,7 @@ func (b *batch) heapFor(pairs int) heap {
 }
 
 func (b *batch) newHeap() heap   { return b.heapFor(2 * heapPairs) }
-func (b *batch) newOutput() heap { return b.heapFor(b.Limit + 2*heapPairs) }
+func (b *batch) newOutput() heap { return b.heapFor(b.Limit + b.Limit/2 + 2*heapPairs) }
 
 func (h *heap) truncate(n int) { h.lefts, h.rights = h.lefts[:n], h.rights[:n] }
 
@@ -37,18 +37,13 @@ func (h *heap) propose(probe Probe, row, n int) (complete bool) {
 	return complete
 }
 
-// emitFull emits as many full batches as out has, and leaves the rest in it.
+// emitFull emits full batches from out. It leaves at least half of one, so that the last is not small.
 func (b *batch) emitFull(out *heap) error {
-	at, limit := 0, b.Limit
-	for len(out.rights)-at >= limit {
-		end := at + limit
-		if len(out.rights)-end < limit/4 {
-			end = len(out.rights)
-		}
-		if err := b.emitPairs(out.lefts[at:end], out.rights[at:end], true); err != nil {
+	at := 0
+	for ; len(out.rights)-at >= b.Limit+b.Limit/2; at += b.Limit {
+		if err := b.emitPairs(out.lefts[at:at+b.Limit], out.rights[at:at+b.Limit], true); err != nil {
 			return err
 		}
-		at = end
 	}
 	if at > 0 {
 		copy(out.lefts, out.lefts[at:])

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/tenon/tenon/internal/format/parquet/loops"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -14,8 +15,9 @@ import (
 // The delta encoding stores each integer's distance from the one before, less
 // the block's least distance, in as few bits as its miniblock needs.
 const (
-	deltaBlock      = 256
+	deltaBlock      = 512
 	deltaMiniblocks = 4
+	miniblock       = deltaBlock / deltaMiniblocks
 )
 
 var errDelta = meta.Corrupt("a delta-encoded page does not add up")
@@ -95,30 +97,26 @@ func appendDelta[T uint32 | uint64](out []byte, values []T) []byte {
 	var deltas [deltaBlock]T
 	for ; len(values) > 1; values = values[min(deltaBlock, len(values)-1):] {
 		n := min(deltaBlock, len(values)-1)
-		least, width := differences(deltas[:n], values[:n+1])
+		least, widths := differences(deltas[:n], values[:n+1])
 		clear(deltas[n:])
-		out = binary.AppendVarint(out, least)
-		for range deltaMiniblocks {
-			out = append(out, byte(width))
+		out = append(binary.AppendVarint(out, least), widths[:]...)
+		for i := 0; i*miniblock < n; i++ {
+			out = appendPacked(out, deltas[i*miniblock:][:miniblock], int(widths[i]))
 		}
-		const miniblock = deltaBlock / deltaMiniblocks
-		out = appendPacked(out, deltas[:(n+miniblock-1)/miniblock*miniblock], width)
 	}
 	return out
 }
 
-// differences fills deltas with the steps between values, less the least step, and returns the bits they need.
-func differences[T uint32 | uint64](deltas, values []T) (least int64, width int) {
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
-	last := values[0]
-	for i, value := range values[1:][:len(deltas)] {
-		deltas[i], last = value-last, value
-		least, greatest = min(least, signed(deltas[i])), max(greatest, signed(deltas[i]))
+// differences fills deltas with the steps between values, less the least step, and returns the bits that each miniblock needs.
+func differences[T uint32 | uint64](deltas, values []T) (least int64, widths [deltaMiniblocks]byte) {
+	loops.Steps(deltas, values, 0)
+	low, _ := loops.Extremes(deltas, signBit[T]())
+	loops.Steps(deltas, values, low)
+	for i := 0; i*miniblock < len(deltas); i++ {
+		_, greatest := loops.Extremes(deltas[i*miniblock:min(len(deltas), (i+1)*miniblock)], 0)
+		widths[i] = byte(bits.Len64(uint64(greatest)))
 	}
-	for i := range deltas {
-		deltas[i] -= T(least)
-	}
-	return least, bits.Len64(uint64(greatest - least))
+	return signed(low), widths
 }
 
 func signed[T uint32 | uint64](value T) int64 {

@@ -16,33 +16,43 @@ import (
 // sampledFrom is the number of values from which a sample is tried before all of them.
 const sampledFrom = 4096
 
-// index returns v with a dictionary of its distinct values, in order of first
-// appearance, unless there are more than limit. No other value is in the
-// dictionary: one that a join filtered out must not reach the file.
+// index returns v with a dictionary, unless that would have more than limit entries.
+// No other value is in the dictionary: one that a join filtered out must not reach the file.
 func index(a *mem.Arena, v Values, limit int) (Values, bool) {
 	if v.Dictionary == nil {
-		if !looksRepetitive(a, v) {
+		// Hashing every value is slow, so it takes a clear gain.
+		if limit = min(limit, v.Len()/2); !seemsWithin(a, v, limit-limit/5) {
 			return v, false
 		}
-		return distinct(a, v, limit)
+		return distinct(a, v, limit, false)
+	}
+	if v.Dictionary.Len() > limit && !seemsWithin(a, v, limit) {
+		return v, false
 	}
 	used := usedEntries(a, v)
-	entries := v.Dictionary.Take(a, used)
-	if len(used) > limit && !looksRepetitive(a, entries) {
-		return v, false
-	}
-	entries, ok := distinct(a, entries, limit)
-	if !ok {
-		return v, false
-	}
-	if entries.Dictionary.Len() == v.Dictionary.Len() {
-		return v, true
+	entries, ok := mergeEntries(a, v.Dictionary.Take(a, used), limit)
+	if !ok || entries.Dictionary.Len() == v.Dictionary.Len() {
+		return v, ok
 	}
 	places := mem.Make[uint32](a, v.Dictionary.Len())
 	for i, entry := range used {
 		places[entry] = entries.Indexes[i]
 	}
 	return Values{Dictionary: entries.Dictionary, Indexes: gather32(a, places, v.Indexes, 0)}, true
+}
+
+// mergeEntries indexes the entries of a dictionary. A few equal numbers may stay
+// apart. Equal texts may not: Arrow merges them, and then misreads the indexes.
+func mergeEntries(a *mem.Arena, entries Values, limit int) (Values, bool) {
+	switch n := entries.Len(); {
+	case seemsWithin(a, entries, min(limit, n/2)):
+		return distinct(a, entries, limit, false)
+	case n > limit:
+		return entries, false
+	case entries.Text.Len() > 0:
+		return distinct(a, entries, limit, true)
+	}
+	return entries.Indexed(a), true
 }
 
 // usedEntries lists the entries of the dictionary that some index picks.
@@ -73,17 +83,17 @@ func Marked(a *mem.Arena, marks []uint8) []uint32 {
 // Categories returns v with a dictionary that has no repeats, and keeps its order and unused values.
 func (v Values) Categories(a *mem.Arena) Values {
 	v = v.Indexed(a)
-	entries, ok := distinct(a, *v.Dictionary, v.Dictionary.Len())
+	entries, ok := distinct(a, *v.Dictionary, v.Dictionary.Len(), false)
 	if !ok {
 		return v
 	}
 	return entries.Take(a, v.Indexes)
 }
 
-// looksRepetitive estimates whether at most two fifths of the values are
-// distinct. Drawing s times from d equally common values gives about s²/2d
-// repeats, so 8√n draws from n give 32 if all differ and 80 at two fifths.
-func looksRepetitive(a *mem.Arena, v Values) bool {
+// seemsWithin estimates whether at most limit of the values are distinct. Drawing s
+// times from d equally common values gives d(1 - e^(-s/d)) of them, so 8√n
+// draws from n have 32 repeats if all differ, and 64 if half do.
+func seemsWithin(a *mem.Arena, v Values, limit int) bool {
 	n := v.Len()
 	if n < sampledFrom {
 		return true
@@ -94,23 +104,25 @@ func looksRepetitive(a *mem.Arena, v Values) bool {
 	for i := range draws {
 		draws[i] = uint32(random.Uint64() >> 32 * uint64(n) >> 32)
 	}
-	_, ok := distinct(a, v.Take(a, draws), len(draws)-72)
+	expected := -float64(limit) * math.Expm1(-float64(len(draws))/float64(limit))
+	_, ok := distinct(a, v.Take(a, draws).Plain(a), int(expected)+1, true)
 	return ok
 }
 
-// distinct indexes plain values. It gives up beyond limit, and when two long strings share a hash.
-func distinct(a *mem.Arena, v Values, limit int) (Values, bool) {
+// distinct indexes plain values in order of first appearance.
+// It gives up beyond limit, and when two long strings share a hash.
+func distinct(a *mem.Arena, v Values, limit int, mostlyNew bool) (Values, bool) {
 	var indexes, firsts []uint32
 	var hashed bool
 	switch {
 	case len(v.Narrow) > 0:
-		indexes, firsts = number(a, v.Narrow, limit)
+		indexes, firsts = number(a, v.Narrow, limit, mostlyNew)
 	case len(v.Wide) > 0:
-		indexes, firsts = number(a, v.Wide, limit)
+		indexes, firsts = number(a, v.Wide, limit, mostlyNew)
 	default:
 		var keys []uint64
 		keys, hashed = textKeys(a, v.Text)
-		indexes, firsts = number(a, keys, limit)
+		indexes, firsts = number(a, keys, limit, mostlyNew)
 	}
 	if len(firsts) > limit {
 		return v, false

@@ -25,56 +25,32 @@ type chunkEncoder struct {
 	Type
 	scratch  *mem.Arena // reset after each page
 	encoding format.Encoding
-	out      []byte
+	out      *Buffer
 	chunk    meta.Chunk
 	cells    snappy.Cells
+	runs     snappy.Runs
 	untried  int // pages to store without trying to compress them
 }
 
 // Encode appends c to out as one chunk. The offsets it returns count from the start of out.
-func (t Type) Encode(a, scratch *mem.Arena, out []byte, c Column) ([]byte, meta.Chunk, error) {
-	e := chunkEncoder{Type: t, scratch: scratch, out: out}
+func (t Type) Encode(a, scratch *mem.Arena, out *Buffer, c Column) (meta.Chunk, error) {
+	e, start := chunkEncoder{Type: t, scratch: scratch, out: out}, len(out.Data)
 	e.chunk = meta.Chunk{Physical: t.Physical, Codec: Codec, Entries: int64(c.Entries)}
 	e.chunk.Statistics.Nulls = thrift.New(int64(c.Entries - c.Values.Len()))
 	c.Values = e.choose(a, c.Values)
 	e.chunk.Encodings = []format.Encoding{format.RLE, e.encoding}
 	if dictionary := c.Values.Dictionary; dictionary != nil {
 		e.chunk.Encodings = append(e.chunk.Encodings, format.Plain)
-		e.chunk.DictionaryOffset = int64(len(out))
+		e.chunk.DictionaryOffset = int64(start)
 		header := meta.PageHeader{Type: format.DictionaryPage, Dictionary: meta.DictionaryPage{Entries: int32(dictionary.Len())}}
 		if err := e.appendPage(header, t.appendPlain(mem.Make[byte](scratch, dictionary.Size())[:0], *dictionary), 0); err != nil {
-			return nil, e.chunk, err
+			return e.chunk, err
 		}
 	}
-	e.chunk.DataOffset = int64(len(e.out))
+	e.chunk.DataOffset = int64(len(out.Data))
 	err := e.appendDataPages(c)
-	e.chunk.Compressed = int64(len(e.out) - len(out))
-	return e.out, e.chunk, err
-}
-
-// choose picks the encoding, notes the bounds, and returns v in the form that the encoding takes.
-func (e *chunkEncoder) choose(a *mem.Arena, v Values) Values {
-	if e.Physical == format.Boolean || v.Len() == 0 {
-		v = v.Plain(a)
-		e.noteBounds(a, v)
-		return v
-	}
-	if e.Categorical {
-		e.encoding, v = format.RLEDictionary, v.Categories(a)
-		e.noteBounds(a, v.Dictionary.Take(a, usedEntries(a, v)))
-		return v
-	}
-	if indexed, ok := index(a, v, v.Len()/2); ok {
-		e.encoding = format.RLEDictionary
-		e.noteBounds(a, *indexed.Dictionary)
-		return indexed
-	}
-	v = v.Plain(a)
-	e.noteBounds(a, v)
-	if isInteger := e.Physical == format.Int32 || e.Physical == format.Int64; isInteger && (gainsFromDelta(v.Narrow) || gainsFromDelta(v.Wide)) {
-		e.encoding = format.DeltaBinaryPacked
-	}
-	return v
+	e.chunk.Compressed = int64(len(out.Data) - start)
+	return e.chunk, err
 }
 
 func (e *chunkEncoder) noteBounds(a *mem.Arena, v Values) {
@@ -82,16 +58,6 @@ func (e *chunkEncoder) noteBounds(a *mem.Arena, v Values) {
 	if stats.Min, stats.Max = e.bounds(a, v); stats.Min != nil {
 		stats.MinExact, stats.MaxExact = thrift.New(true), thrift.New(true)
 	}
-}
-
-// gainsFromDelta reports that the steps between the first values need clearly fewer bits than a value has.
-func gainsFromDelta[T uint32 | uint64](values []T) bool {
-	if len(values) <= deltaBlock {
-		return false
-	}
-	var deltas [deltaBlock]T
-	_, width := differences(deltas[:], values)
-	return width <= 8*mem.SizeOf[T]()-3
 }
 
 func (e *chunkEncoder) appendDataPages(c Column) error {
@@ -168,11 +134,30 @@ func (e *chunkEncoder) compress(page []byte, start int, isPlain bool) []byte {
 		e.untried--
 		return snappy.Store(out, page)
 	}
-	block := snappy.Encode(out, page)
+	var block []byte
+	switch {
+	case !isPlain && shrinksLittle(out, page[start:]):
+		block = snappy.Store(out, page)
+	case isPlain && e.width() == 8 && e.encoding == format.Plain:
+		block = e.runs.Encode(e.scratch, out, page, start)
+	default:
+		block = snappy.Encode(out, page)
+	}
 	if len(page) >= pageBytes/8 && len(block) > len(page)-len(page)/64 && e.chunk.DataOffset > 0 {
 		e.untried = 3
 	}
 	return block
+}
+
+// shrinksLittle reports that a sample of packed values has matches, but only
+// short ones. Those are the slowest to find, and slow down every reader too.
+func shrinksLittle(out, packed []byte) bool {
+	const sampleBytes = 4 << 10
+	if len(packed) < 4*sampleBytes {
+		return false
+	}
+	saved := sampleBytes - len(snappy.Encode(out, packed[len(packed)/2:][:sampleBytes]))
+	return 0 < saved && saved < sampleBytes/4
 }
 
 func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte, valuesStart int) error {
@@ -184,7 +169,8 @@ func (e *chunkEncoder) appendPage(header meta.PageHeader, page []byte, valuesSta
 	header.Bytes, header.Compressed = int32(len(page)), int32(len(compressed))
 	header.Checksum = thrift.New(int32(crc32.ChecksumIEEE(compressed)))
 	encoded, err := meta.Encode(&header)
-	e.out = append(append(e.out, encoded...), compressed...)
+	e.out.Append(encoded)
+	e.out.Append(compressed)
 	e.chunk.Bytes += int64(len(encoded) + len(page))
 	return err
 }

@@ -9,21 +9,25 @@ import (
 )
 
 // number gives equal keys the same index, and returns the row where each index
-// first occurs. It stops once there are more than limit.
-func number[T uint32 | uint64](a *mem.Arena, keys []T, limit int) (indexes, firsts []uint32) {
+// first occurs. It stops once there are more than limit. If the keys are mostly
+// new, its table starts at full size.
+func number[T uint32 | uint64](a *mem.Arena, keys []T, limit int, mostlyNew bool) (indexes, firsts []uint32) {
 	most := min(limit+1, len(keys))
 	indexes, firsts = mem.Make[uint32](a, len(keys)), mem.Make[uint32](a, most)
 	if least, greatest := loops.Extremes(keys, signBit[T]()); uint64(greatest-least) < 2*uint64(len(keys)) {
 		return indexes, numberClose(indexes, firsts, keys, least, mem.Zeroed[uint32](a, int(greatest-least)+1))
 	}
 	t := keyTable[T]{seed: rand.Uint64(), keys: mem.Make[T](a, most)[:0]}
+	if mostlyNew {
+		t.grow(a, most/2+1)
+	}
 	for row := 0; row < len(keys); row++ {
-		if t.slots != nil {
+		if !mostlyNew && t.slots != nil {
 			if row += t.findKnown(indexes[row:], keys[row:]); row == len(keys) {
 				break
 			}
 		}
-		if len(t.keys)*sparseness >= len(t.slots) {
+		if !mostlyNew && len(t.keys)*sparseness >= len(t.slots) {
 			t.grow(a, min(max(growth*len(t.keys), 256), most))
 		}
 		slot := t.find(keys[row])

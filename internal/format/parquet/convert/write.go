@@ -63,12 +63,12 @@ func unwrap(a *mem.Arena, v vector.Vector) vector.Vector {
 }
 
 // leafValues returns the values of v that are present, and marks which those are unless it is all.
-// Rows taken from a shorter vector keep that as their dictionary.
+// Rows taken from a short vector keep that as their dictionary.
 func leafValues(a *mem.Arena, node *schema.Node, v vector.Vector) (values column.Values, present []uint8, err error) {
 	if _, isNulls := v.(vector.Nulls); isNulls || node.Shape.ID() == arrow.NULL || v.Len() == 0 {
 		return values, mem.Zeroed[uint8](a, v.Len()), nil
 	}
-	if taken, ok := v.(vector.Taken); ok && (taken.From.Len() <= v.Len() || node.Type.Categorical) {
+	if taken, ok := v.(vector.Taken); ok && (taken.From.Len() <= shortSource*v.Len() || node.Type.Categorical) {
 		return takenValues(a, node, taken)
 	}
 	if vector.IsText(node.Shape) {

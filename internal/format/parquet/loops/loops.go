@@ -22,6 +22,18 @@ func extremesGo[T uint32 | uint64](values []T, flip, least, greatest T) (T, T) {
 	return least ^ flip, greatest ^ flip
 }
 
+// Steps sets each of out to the step from one value to the next, less least. There is one more value than steps.
+func Steps[T uint32 | uint64](out, values []T, least T) {
+	done := stepsFast(out, values[:len(out)+1], least)
+	stepsGo(out[done:], values[done:], least)
+}
+
+func stepsGo[T uint32 | uint64](out, values []T, least T) {
+	for i := range out {
+		out[i] = values[i+1] - values[i] - least
+	}
+}
+
 // FirstWords sets each of out to the first eight bytes of a cell, padded with
 // zeros and big-endian, so that words sort as their cells do. It reads ahead,
 // and so also brings scattered cells into the cache.

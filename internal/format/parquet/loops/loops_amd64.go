@@ -27,6 +27,27 @@ func extremesFast[T uint32 | uint64](values []T, flip T) (least, greatest T, don
 	return slices.Min(lows[:]), slices.Max(highs[:]), done
 }
 
+// stepsFast returns how many steps it did.
+func stepsFast[T uint32 | uint64](out, values []T, least T) int {
+	const lanes = 8
+	if level < kernel.AVX2 {
+		return 0
+	}
+	out = out[:len(out)&^(lanes-1)]
+	if mem.SizeOf[T]() == 4 {
+		steps32AVX2(mem.Bytes(out), mem.Bytes(values), uint64(least))
+	} else {
+		steps64AVX2(mem.Bytes(out), mem.Bytes(values), uint64(least))
+	}
+	return len(out)
+}
+
+//go:noescape
+func steps32AVX2(out, values []byte, least uint64)
+
+//go:noescape
+func steps64AVX2(out, values []byte, least uint64)
+
 // firstWordsFast stops at a cell within eight bytes of the end of data, and returns how many it did.
 func firstWordsFast(out []uint64, data []byte, spans []kernel.Span) int {
 	if level < kernel.AVX2 {

@@ -138,3 +138,38 @@ done:
 	MOVQ DI, size+72(FP)
 	MOVQ BX, done+80(FP)
 	RET
+
+// STEPS takes the arguments in DI, CX, SI and Y0.
+#define STEPS(size, SUBTRACT) \
+	XORL     AX, AX             \
+	JMP      test               \
+loop:                           \
+	VMOVDQU  size(SI)(AX*1), Y1 \
+	SUBTRACT (SI)(AX*1), Y1, Y1 \
+	SUBTRACT Y0, Y1, Y1         \
+	VMOVDQU  Y1, (DI)(AX*1)     \
+	ADDQ     $32, AX            \
+test:                           \
+	CMPQ     AX, CX             \
+	JB       loop               \
+	VZEROUPPER
+
+// func steps32AVX2(out, values []byte, least uint64)
+TEXT ·steps32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         out_base+0(FP), DI
+	MOVQ         out_len+8(FP), CX
+	MOVQ         values_base+24(FP), SI
+	VMOVQ        least+48(FP), X0
+	VPBROADCASTD X0, Y0
+	STEPS(4, VPSUBD)
+	RET
+
+// func steps64AVX2(out, values []byte, least uint64)
+TEXT ·steps64AVX2(SB), NOSPLIT, $0-56
+	MOVQ         out_base+0(FP), DI
+	MOVQ         out_len+8(FP), CX
+	MOVQ         values_base+24(FP), SI
+	VMOVQ        least+48(FP), X0
+	VPBROADCASTQ X0, Y0
+	STEPS(8, VPSUBQ)
+	RET

@@ -9,3 +9,5 @@ func extremesFast[T uint32 | uint64]([]T, T) (least, greatest T, done int) { ret
 func firstWordsFast([]uint64, []byte, []kernel.Span) int { return 0 }
 
 func cellsFast([]byte, []byte, []kernel.Span) (size, done int) { return 0, 0 }
+
+func stepsFast[T uint32 | uint64](_, _ []T, _ T) int { return 0 }

@@ -6,17 +6,18 @@ import (
 )
 
 // Cells compresses the pages of one column of cells that each follow their
-// four-byte length. It looks for just one match in each cell, at its start, which
-// is all there is to find in keys and codes. If that does worse on the first page
-// than Encode does on a sample of it, the pages are left to Encode.
+// four-byte length. It looks for just one match in each cell, which runs from the end
+// of the cell before into its start: that is all there is to find in keys, codes and
+// addresses. If it does clearly worse on the first page than Encode does on a sample
+// of it, the pages are left to Encode.
 type Cells struct {
 	// prefix is how many bytes, those of the length included, cells often have in common.
 	prefix    int
 	isGeneral bool
 }
 
-// A cell's head is the part that is matched.
-const headBytes = 16
+// A cell's head is the part that is hashed, and a match goes up to reach bytes each way from its start.
+const headBytes, reach = 16, 32
 
 type head struct{ low, high uint64 }
 
@@ -36,9 +37,24 @@ func (h head) hash(mask head) uint64 {
 	return (h.low&mask.low*multiplier ^ h.high&mask.high) * multiplier >> (64 - tableBits)
 }
 
-func (h head) common(other head) int {
-	low := bits.TrailingZeros64(h.low ^ other.low)
-	return (low + bits.TrailingZeros64(h.high^other.high)&-(low>>6)) >> 3
+// commonAfter counts the bytes from at on that equal those offset before them.
+func commonAfter(src []byte, at, offset int) (n int) {
+	for ; n < reach; n += 8 {
+		if differ := binary.LittleEndian.Uint64(src[at+n:]) ^ binary.LittleEndian.Uint64(src[at+n-offset:]); differ != 0 {
+			return n + bits.TrailingZeros64(differ)/8
+		}
+	}
+	return n
+}
+
+// commonBefore is commonAfter going back.
+func commonBefore(src []byte, at, offset int) (n int) {
+	for ; n < reach && at-offset >= reach; n += 8 {
+		if differ := binary.LittleEndian.Uint64(src[at-n-8:]) ^ binary.LittleEndian.Uint64(src[at-n-8-offset:]); differ != 0 {
+			return n + bits.LeadingZeros64(differ)/8
+		}
+	}
+	return n
 }
 
 func (h head) cellBytes() int { return 4 + int(uint32(h.low)) }
@@ -56,7 +72,7 @@ func (c *Cells) Encode(out, page []byte, start int) []byte {
 	general := int64(len(Encode(out, sample)))
 	// Matches get better as the tables fill, so the sample settles only a clear loss.
 	if int64(len(encodeCells(out, sample, 0, c.prefix))) < general+general/6 {
-		if block := encodeCells(out, page, start, c.prefix); int64(len(block))*int64(len(sample)) < general*int64(len(page)) {
+		if block := encodeCells(out, page, start, c.prefix); int64(len(block))*int64(len(sample)) < (general+general/16)*int64(len(page)) {
 			return block
 		}
 	}
@@ -93,8 +109,8 @@ func repeatOften(heads []head, mask head) bool {
 // A cellEncoder is the state of one page. The assembly relies on its layout.
 type cellEncoder struct {
 	out, src []byte
-	// d and at are the positions in out and src.
-	d, at, lastSize int
+	// d and at are the positions in out and src. The bytes from written up to at are still to be written.
+	d, at, written, lastSize int
 	// The tables hold where the prefix, and one a byte longer, was last seen. Any
 	// entry will do, even one that has wrapped round, since matches are measured.
 	masks  [2]head
@@ -102,7 +118,7 @@ type cellEncoder struct {
 }
 
 func newCellEncoder(out, src []byte, start, prefix int) *cellEncoder {
-	e := &cellEncoder{out: out[:Bound(len(src))], src: src, at: start, masks: [2]head{maskOf(prefix), maskOf(prefix + 1)}}
+	e := &cellEncoder{out: out[:Bound(len(src))], src: src, at: start, written: start, masks: [2]head{maskOf(prefix), maskOf(prefix + 1)}}
 	e.d = appendLiteral(out, binary.PutUvarint(out, uint64(len(src))), src[:start])
 	return e
 }
@@ -115,15 +131,15 @@ func encodeCells(out, src []byte, start, prefix int) []byte {
 	return e.finish()
 }
 
-func (e *cellEncoder) hasCell() bool { return e.at+headBytes <= len(e.src) }
+func (e *cellEncoder) hasCell() bool { return e.at+reach <= len(e.src) }
 
-func (e *cellEncoder) finish() []byte { return e.out[:appendLiteral(e.out, e.d, e.src[e.at:])] }
+func (e *cellEncoder) finish() []byte { return e.out[:appendLiteral(e.out, e.d, e.src[e.written:])] }
 
-// cell writes one cell: the best match of three, and the rest as a literal.
+// cell writes what is left of the cell before as a literal, and then the best match of three.
 func (e *cellEncoder) cell() {
 	h := headAt(e.src, e.at)
 	// A candidate is its length above its nearness, so that max weighs both.
-	candidate := func(offset uint16) int { return h.common(headAt(e.src, e.at-int(offset)))<<16 | int(^offset) }
+	candidate := func(offset uint16) int { return commonAfter(e.src, e.at, int(offset))<<16 | int(^offset) }
 	best := candidate(uint16(e.lastSize))
 	for i := range e.tables {
 		slot := &e.tables[i][h.hash(e.masks[i])]
@@ -132,10 +148,11 @@ func (e *cellEncoder) cell() {
 	size := h.cellBytes()
 	length, offset := min(best>>16, size), int(^uint16(best))
 	if length < 4 || offset == 0 {
-		length = 0
+		e.d, e.written = appendLiteral(e.out, e.d, e.src[e.written:e.at]), e.at
 	} else {
-		e.d = appendCopy(e.out, e.d, length, offset)
+		back := min(commonBefore(e.src, e.at, offset), e.at-e.written)
+		e.d = appendCopy(e.out, appendLiteral(e.out, e.d, e.src[e.written:e.at-back]), back+length, offset)
+		e.written = e.at + length
 	}
-	e.d = appendLiteral(e.out, e.d, e.src[e.at+length:e.at+size])
 	e.at, e.lastSize = e.at+size, size
 }

@@ -12,7 +12,7 @@ var level = slices.Max(kernel.Levels())
 
 // shortCells is cell for as long as cells are short and far from the end.
 func (e *cellEncoder) shortCells() {
-	if level >= kernel.AVX2 {
+	if level >= kernel.AVX2 && e.at-e.written <= longestShortLiteral {
 		shortCellsAVX2(e)
 	}
 }

@@ -15,8 +15,8 @@
 	MOVWLZX   offset, offset     \
 	MOVQ      R9, CX             \
 	SUBQ      offset, CX         \
-	VPCMPEQB  (SI)(CX*1), X0, X1 \
-	VPMOVMSKB X1, CX             \
+	VPCMPEQB  (SI)(CX*1), Y0, Y1 \
+	VPMOVMSKB Y1, CX             \
 	NOTL      CX                 \
 	TZCNTL    CX, CX             \
 	SHLL      $16, CX            \
@@ -42,8 +42,20 @@
 	MOVL    R9, slot                                                    \
 	SUBL    CX, slot
 
+// LITERAL writes CX bytes from R15 on. The tag counts unless there are none.
+#define LITERAL \
+	VMOVDQU (SI)(R15*1), Y1   \
+	VMOVDQU 32(SI)(R15*1), Y2 \
+	LEAL    -4(CX*4), AX      \
+	MOVB    AX, (DI)          \
+	VMOVDQU Y1, 1(DI)         \
+	VMOVDQU Y2, 33(DI)        \
+	ADDQ    CX, DI            \
+	CMPL    CX, $1            \
+	SBBQ    $-1, DI
+
 // func shortCellsAVX2(e *cellEncoder)
-// SI src, R9 at, R11 its limit, DI the place in out, R12 a cell of the block.
+// SI src, R9 at, R11 its limit, DI the place in out, R12 a cell of the block, R15 written.
 // The frame holds the best candidate and the size of each cell of the block.
 TEXT ·shortCellsAVX2(SB), 0, $1024-8
 	MOVQ e+0(FP), R8
@@ -65,7 +77,7 @@ match:
 	MOVL    (SI)(R9*1), R14
 	CMPL    R14, $(const_longestShortLiteral-4)
 	JA      matched
-	VMOVDQU (SI)(R9*1), X0
+	VMOVDQU (SI)(R9*1), Y0
 	HASH(0, AX)
 	HASH(1, DX)
 	SWAP(0, AX)
@@ -87,6 +99,7 @@ matched:
 	JZ    done
 	MOVQ  R10, cellEncoder_lastSize(R8)
 	MOVQ  cellEncoder_at(R8), R9
+	MOVQ  cellEncoder_written(R8), R15
 	MOVL  R12, R13
 	XORL  R12, R12
 
@@ -104,6 +117,28 @@ write:
 	JB      unmatched
 	ANDL    $0xffff, DX
 	JZ      unmatched
+
+	// R14 how far the match goes back.
+	MOVQ      R9, CX
+	SUBQ      DX, CX
+	XORL      R14, R14
+	CMPQ      CX, $const_reach
+	JB        measured
+	VMOVDQU   -const_reach(SI)(R9*1), Y1
+	VPCMPEQB  -const_reach(SI)(CX*1), Y1, Y1
+	VPMOVMSKB Y1, R14
+	NOTL      R14
+	LZCNTL    R14, R14
+
+measured:
+	MOVL    R9, CX
+	SUBL    R15, CX
+	CMPL    R14, CX
+	CMOVLHI CX, R14
+	SUBL    R14, CX
+	LITERAL
+	LEAQ    (R9)(BX*1), R15
+	ADDL    R14, BX
 
 	// AX the far form of the copy, CX the near one.
 	MOVL    DX, AX
@@ -124,29 +159,21 @@ write:
 	CMPL    DX, $1
 	SBBQ    $-3, DI
 
-rest:
-	LEAQ    (R9)(BX*1), CX
-	VMOVDQU (SI)(CX*1), Y1
-	VMOVDQU 32(SI)(CX*1), Y2
-	MOVL    R10, DX
-	SUBL    BX, DX
-	LEAL    -4(DX*4), AX
-	MOVB    AX, (DI)
-	VMOVDQU Y1, 1(DI)
-	VMOVDQU Y2, 33(DI)
-	ADDQ    DX, DI
-	CMPL    DX, $1
-	SBBQ    $-1, DI      // the tag counts unless the literal is empty
-	ADDQ    R10, R9
-	INCL    R12
-	CMPL    R12, R13
-	JB      write
-	MOVQ    R9, cellEncoder_at(R8)
-	JMP     block
+next:
+	ADDQ R10, R9
+	INCL R12
+	CMPL R12, R13
+	JB   write
+	MOVQ R9, cellEncoder_at(R8)
+	MOVQ R15, cellEncoder_written(R8)
+	JMP  block
 
 unmatched:
-	XORL BX, BX
-	JMP  rest
+	MOVL R9, CX
+	SUBL R15, CX
+	LITERAL
+	MOVQ R9, R15
+	JMP  next
 
 done:
 	SUBQ cellEncoder_out(R8), DI
