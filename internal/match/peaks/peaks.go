@@ -12,6 +12,7 @@ import (
 	"math/bits"
 
 	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -74,6 +75,9 @@ func New(pool *mem.Pool, starts []uint32, columns [][]int64) *Tree {
 	}
 	return t
 }
+
+// Scan returns what lanes needs of a tree of one column.
+func (t *Tree) Scan() lanes.Scan { return lanes.Scan{Values: t.columns[0][0], Reach: t.reach} }
 
 // Prefetch starts loading the leaves of some positions.
 func (t *Tree) Prefetch(positions []uint32) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
@@ -59,7 +60,21 @@ func (f *within) flip() uint32 {
 }
 
 func (f *within) Open(a *mem.Arena, left Left) sift.Probe {
-	return &withinProbe{f, left, f.open(a, left)}
+	p := &withinProbe{f, left, f.open(a, left)}
+	if len(f.rest) != 1 || f.pick != match.All || f.givesUp {
+		return p
+	}
+	scan := f.tree.Scan()
+	if scan.Rows, scan.From, scan.To, scan.Floors = f.groups.Rows, p.from, p.to, p.terms[0]; f.rest[0].flip != 0 {
+		scan.Floors = complemented(a, scan.Floors)
+	}
+	return listingProbe{p, &scan}
+}
+
+// A listingProbe is a sift.Lister for the rows whose matches lie close together, as most do.
+type listingProbe struct {
+	*withinProbe
+	*lanes.Scan
 }
 
 type withinProbe struct {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -13,7 +14,7 @@ const (
 	longRun = 32
 	// slotKeys is how many keys a slot of a directory has on average, and window how many are compared at once.
 	slotKeys = 4
-	window   = 8
+	window   = lanes.Width
 	// searchBlock keeps the cache lines of a block of searches in the L1 cache.
 	searchBlock = 2 * kernel.PrefetchBatch
 )
@@ -119,14 +120,7 @@ func (r *Runs) bisect(b block) {
 }
 
 func (r *Runs) finish(b block) {
-	sorted := r.Keys[:len(r.Keys)+window] // mem.Slack allows it
-	kernel.PrefetchRows(mem.Bytes(sorted), 8, b.low)
-	kernel.PrefetchRows(mem.Bytes(sorted[window-1:]), 8, b.low)
-	for i, key := range b.keys {
-		low := b.low[i]
-		k := (*[window]int64)(sorted[low:])
-		above := bit(k[0] > key) | bit(k[1] > key)<<1 | bit(k[2] > key)<<2 | bit(k[3] > key)<<3 |
-			bit(k[4] > key)<<4 | bit(k[5] > key)<<5 | bit(k[6] > key)<<6 | bit(k[7] > key)<<7
-		b.low[i] = low + uint32(bits.TrailingZeros32(above|1<<((b.high[i]-low)&31)))
-	}
+	kernel.PrefetchRows(mem.Bytes(r.Keys), 8, b.low)
+	kernel.PrefetchRows(mem.Bytes(r.Keys), 8, b.high)
+	lanes.Rank(b.low, b.high, r.Keys, b.keys)
 }

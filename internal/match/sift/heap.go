@@ -37,6 +37,23 @@ func (h *heap) propose(probe Probe, row, n int) (complete bool) {
 	return complete
 }
 
+// proposeAll adds every candidate of rows from row up to end, until it has about heapPairs more. It returns the next row.
+func (h *heap) proposeAll(probe Probe, row, end int) int {
+	lister, _ := probe.(Lister)
+	for full := len(h.rights) + heapPairs; row < end && len(h.rights) < full; row++ {
+		if lister != nil {
+			at, room := len(h.rights), min(full, cap(h.lefts), cap(h.rights))
+			pairs, next := lister.List(h.lefts[at:room], h.rights[at:room], row, end)
+			if h.truncate(at + pairs); next == end {
+				return end
+			}
+			row = next
+		}
+		h.propose(probe, row, Every)
+	}
+	return row
+}
+
 // emitFull emits full batches from out. It leaves at least half of one, so that the last is not small.
 func (b *batch) emitFull(out *heap) error {
 	at := 0

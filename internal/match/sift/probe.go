@@ -20,3 +20,10 @@ type Shortcut interface {
 	// whether no row has any other. It returns nil if it cannot.
 	Favourites() (rights []uint32, complete bool)
 }
+
+// A Lister is a Probe that can propose for many rows in one call.
+type Lister interface {
+	// List writes all the candidates of rows from row up to end, as pairs in order. It
+	// stops at a row that is left to Append, or that might not fit.
+	List(lefts, rights []uint32, row, end int) (pairs, next int)
+}

@@ -88,9 +88,7 @@ func (b *batch) matchAll() error {
 	out := b.newOutput()
 	for row := 0; row < b.Rows; {
 		done := len(out.rights)
-		for end := b.heapEnd(row); row < end && len(out.rights)-done < heapPairs; row++ {
-			out.propose(b.Probe, row, Every)
-		}
+		row = out.proposeAll(b.Probe, row, b.heapEnd(row))
 		fresh := heap{lefts: out.lefts[done:], rights: out.rights[done:]}
 		if err := b.evaluate(&fresh); err != nil {
 			return err
