@@ -17,12 +17,24 @@ func checkExtremes[T uint32 | uint64](t *testing.T, data []byte, flip T) {
 	}
 }
 
+func checkSteps[T uint32 | uint64](t *testing.T, data []byte, least T) {
+	values := make([]T, len(data)/mem.SizeOf[T]()+1)
+	copy(mem.Bytes(values), data)
+	got, want := make([]T, len(values)-1), make([]T, len(values)-1)
+	Steps(got, values, least)
+	if stepsGo(want, values, least); !slices.Equal(got, want) {
+		t.Errorf("got %x, want %x", got, want)
+	}
+}
+
 func FuzzLoopsAgreeWithGo(f *testing.F) {
 	f.Add([]byte{}, uint64(0))
 	f.Add(slices.Repeat([]byte("\x00\x03Parquet\xff\x80\x01 pages\x09\x08"), 11), uint64(1<<63|1<<31))
 	f.Fuzz(func(t *testing.T, data []byte, flip uint64) {
 		checkExtremes(t, data, flip)
 		checkExtremes(t, data, uint32(flip))
+		checkSteps(t, data, flip)
+		checkSteps(t, data, uint32(flip))
 		var spans []kernel.Span
 		var want []uint64
 		var wantCells []byte

@@ -85,9 +85,12 @@ func choosePrefix(cells []byte) (prefix int, sample []byte) {
 	const sampleCells, sampleBytes = 1024, 48 << 10
 	var heads [sampleCells]head
 	n, end := 0, 0
-	for ; n < sampleCells && end < sampleBytes && end+headBytes <= len(cells); n++ {
+	for n < sampleCells && end < sampleBytes && end+headBytes <= len(cells) {
 		heads[n] = headAt(cells, end)
-		end += heads[n].cellBytes()
+		// A cell that repeats the one before is matched whatever the prefix.
+		if end += heads[n].cellBytes(); n == 0 || heads[n] != heads[n-1] {
+			n++
+		}
 	}
 	for prefix = 4; prefix+1 < headBytes && repeatOften(heads[:n], maskOf(prefix+1)); {
 		prefix++
@@ -110,11 +113,13 @@ func repeatOften(heads []head, mask head) bool {
 type cellEncoder struct {
 	out, src []byte
 	// d and at are the positions in out and src. The bytes from written up to at are still to be written.
-	d, at, written, lastSize int
+	d, at, written int
 	// The tables hold where the prefix, and one a byte longer, was last seen. Any
 	// entry will do, even one that has wrapped round, since matches are measured.
 	masks  [2]head
 	tables [2][1 << tableBits]uint16
+	// bySize is the same for a cell of the same size.
+	bySize [64]uint16
 }
 
 func newCellEncoder(out, src []byte, start, prefix int) *cellEncoder {
@@ -140,12 +145,14 @@ func (e *cellEncoder) cell() {
 	h := headAt(e.src, e.at)
 	// A candidate is its length above its nearness, so that max weighs both.
 	candidate := func(offset uint16) int { return commonAfter(e.src, e.at, int(offset))<<16 | int(^offset) }
-	best := candidate(uint16(e.lastSize))
+	size := h.cellBytes()
+	alike := &e.bySize[size%len(e.bySize)]
+	best := candidate(uint16(e.at) - *alike)
+	*alike = uint16(e.at)
 	for i := range e.tables {
 		slot := &e.tables[i][h.hash(e.masks[i])]
 		best, *slot = max(best, candidate(uint16(e.at)-*slot)), uint16(e.at)
 	}
-	size := h.cellBytes()
 	length, offset := min(best>>16, size), int(^uint16(best))
 	if length < 4 || offset == 0 {
 		e.d, e.written = appendLiteral(e.out, e.d, e.src[e.written:e.at]), e.at
@@ -154,5 +161,5 @@ func (e *cellEncoder) cell() {
 		e.d = appendCopy(e.out, appendLiteral(e.out, e.d, e.src[e.written:e.at-back]), back+length, offset)
 		e.written = e.at + length
 	}
-	e.at, e.lastSize = e.at+size, size
+	e.at += size
 }

@@ -67,7 +67,6 @@ TEXT ·shortCellsAVX2(SB), 0, $1024-8
 
 block:
 	MOVQ cellEncoder_at(R8), R9
-	MOVQ cellEncoder_lastSize(R8), R10
 	MOVQ $0x9e3779b97f4a7c15, R13
 	XORL R12, R12
 
@@ -82,6 +81,10 @@ match:
 	HASH(1, DX)
 	SWAP(0, AX)
 	SWAP(1, DX)
+	MOVWLZX (cellEncoder_bySize+8)(R8)(R14*2), CX
+	MOVW    R9, (cellEncoder_bySize+8)(R8)(R14*2)
+	MOVL    R9, R10
+	SUBL    CX, R10
 	XORL    BX, BX
 	CANDIDATE(R10)
 	CANDIDATE(AX)
@@ -97,7 +100,6 @@ match:
 matched:
 	TESTL R12, R12
 	JZ    done
-	MOVQ  R10, cellEncoder_lastSize(R8)
 	MOVQ  cellEncoder_at(R8), R9
 	MOVQ  cellEncoder_written(R8), R15
 	MOVL  R12, R13

@@ -2,6 +2,7 @@ package snappy
 
 import (
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/tenon/tenon/internal/mem"
 )
@@ -33,6 +34,11 @@ func encodeRuns(scratch *mem.Arena, out, page []byte, start int) []byte {
 	d, done := binary.PutUvarint(out, uint64(len(page))), 0
 	for edges := runEdges(scratch, page, start); len(edges) > 0; edges = edges[2:] {
 		from, to := int(edges[0]), int(edges[1])
+		if from >= 2*wordBytes {
+			// The value that repeats often ends as the one before it does.
+			pair := (*[2 * wordBytes]byte)(page[from-2*wordBytes:])
+			from -= bits.LeadingZeros64(binary.LittleEndian.Uint64(pair[:])^binary.LittleEndian.Uint64(pair[wordBytes:])|1) / 8
+		}
 		if n := from - done; n <= longestShortLiteral && done+longestCopy <= len(page) {
 			out[d] = byte(n-1) << 2
 			*(*[longestCopy]byte)(out[d+1:]) = [longestCopy]byte(page[done:])
@@ -40,13 +46,13 @@ func encodeRuns(scratch *mem.Arena, out, page []byte, start int) []byte {
 		} else {
 			d = appendLiteral(out, d, page[done:from])
 		}
-		for ; to-from > longestCopy; from += longestCopy {
-			d = appendCopy(out, d, longestCopy, wordBytes)
+		for ; to-from > longestCopy; from += longestCopy - 4 {
+			d = appendCopy(out, d, longestCopy-4, wordBytes)
 		}
-		// One value takes the short form of a copy, and which comes next is as good as random.
-		tag, size := uint32(copy2|(to-from-1)<<2), 3
-		if to-from == wordBytes {
-			tag, size = copy1|(wordBytes-4)<<2, 2
+		// Which form of copy comes next is as good as random, so this must not branch.
+		tag, short, size := uint32(copy2|(to-from-1)<<2), uint32(copy1|(to-from-4)<<2), 3
+		if to-from < 12 {
+			tag, size = short, 2
 		}
 		binary.LittleEndian.PutUint32(out[d:], tag|wordBytes<<8)
 		d, done = d+size, to

@@ -9,6 +9,8 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	reference "github.com/klauspost/compress/snappy"
+
+	"github.com/tenon/tenon/internal/mem"
 )
 
 func cellsOf(values [][]byte) (cells []byte) {
@@ -99,6 +101,7 @@ func BenchmarkDecode(b *testing.B) {
 
 func FuzzCells(f *testing.F) {
 	f.Add(bytes.Join(keys(20_000), []byte(",")), uint8(5), uint8(6))
+	f.Add(bytes.Join(keys(2000), []byte("@example.com,")), uint8(1), uint8(3))
 	f.Add([]byte(",,,,,,,,,,,,,,,,a,b,a,"+string(bytes.Repeat([]byte("x"), 70_000))+",a,a,a,a,a,a,a,a,a"), uint8(0), uint8(0))
 	f.Fuzz(func(t *testing.T, list []byte, start, prefix uint8) {
 		page := append(make([]byte, start), cellsOf(bytes.Split(list, []byte(",")))...)
@@ -110,6 +113,22 @@ func FuzzCells(f *testing.F) {
 		if !bytes.Equal(block, plain.finish()) {
 			t.Fatal("the block is not the one that plain Go writes")
 		}
+		if got, err := reference.DecodeStrict(nil, block); err != nil || !bytes.Equal(got, page) {
+			t.Fatalf("got %q, %v, want %q", got, err, page)
+		}
+	})
+}
+
+func FuzzRuns(f *testing.F) {
+	f.Add([]byte("\x00\x01\x01\x02\x02\x02\x13\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0dzzzzzzzzzzzzzzzzzzzzzzzzzyyyyyyyyy"), uint8(3), uint8(0))
+	f.Add([]byte("aabbbcdd"), uint8(0), uint8(56))
+	f.Add([]byte{0, 0, 0}, uint8(9), uint8(8))
+	f.Fuzz(func(t *testing.T, values []byte, start, shift uint8) {
+		page := make([]byte, start)
+		for _, value := range values {
+			page = binary.LittleEndian.AppendUint64(page, uint64(value)<<(shift%64))
+		}
+		block := encodeRuns(mem.NewArena(mem.NewPool()), make([]byte, Bound(len(page))), page, int(start))
 		if got, err := reference.DecodeStrict(nil, block); err != nil || !bytes.Equal(got, page) {
 			t.Fatalf("got %q, %v, want %q", got, err, page)
 		}
