@@ -26,6 +26,7 @@ func builtInFormats() catalog.Catalog {
 		geoparquet.Over(ipc.Stream),
 		geoparquet.Named(parquet.Format),
 		geojson.Format,
+		geojson.Lines,
 		shapefile.Format,
 	}
 }

@@ -23,6 +23,9 @@ const (
 // SecondaryKey marks, in its metadata, a column that its file does not give as the main geometry.
 const SecondaryKey = "tenon:secondary_geometry"
 
+// CoveringKey has the same value in the metadata of a column of geometry and of the column that has its bounding boxes.
+const CoveringKey = "tenon:covering"
+
 const (
 	extensionKey     = "ARROW:extension:name"
 	extensionDataKey = "ARROW:extension:metadata"
@@ -127,7 +130,7 @@ func Features(id *table.Field, attributes []table.Field, space Space) []table.Fi
 }
 
 // Primary returns the column that feature output takes its geometry from, or -1:
-// the first with that role, or else one of text or bytes that is called geometry.
+// the first with that role, or else one of text or bytes that is called geometry or, failing that, WKT.
 func Primary(fields []table.Field) int {
 	isGeometry := func(f table.Field) bool { return f.Role == table.Geometry }
 	first := slices.IndexFunc(fields, func(f table.Field) bool { return isGeometry(f) && f.Metadata.FindKey(SecondaryKey) < 0 })
@@ -135,8 +138,14 @@ func Primary(fields []table.Field) int {
 		first = slices.IndexFunc(fields, isGeometry)
 	}
 	// A join renames the right side's geometry if the left side has WKT under that name.
-	if plain := slices.IndexFunc(fields, isPlainGeometry); first < 0 || plain >= 0 && plain < first && strings.Contains(fields[first].Name, GeometryName) {
+	if plain := slices.IndexFunc(fields, isPlainGeometry); plain >= 0 && (first < 0 || plain < first && strings.Contains(fields[first].Name, GeometryName)) {
 		return plain
+	}
+	if first < 0 {
+		// This is what GDAL and QGIS call the geometry in CSV.
+		return slices.IndexFunc(fields, func(f table.Field) bool {
+			return strings.EqualFold(f.Name, "WKT") && value.Family(f.Type) == value.Text
+		})
 	}
 	return first
 }

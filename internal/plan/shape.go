@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon/internal/columns"
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/geo"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
 )
@@ -166,6 +167,9 @@ func (p *Plan) keyRank(cell Cell) int {
 
 // holdingBoth returns field with a type that also holds the values of other.
 func holdingBoth(field, other table.Field) table.Field {
+	if field.Metadata.FindKey(geo.CoveringKey) >= 0 {
+		field.Metadata = geo.WithMetadata(field.Metadata, geo.CoveringKey, "")
+	}
 	isMixture := !isQuotedInJSON(field) || !isQuotedInJSON(other)
 	switch {
 	case field.Typing == table.Untyped || other.Typing == table.Untyped:

@@ -9,7 +9,7 @@ const maxStray = 0.1 / earthRadius
 // The arc of a great circle between its ends stands for it once it is short enough.
 type course struct {
 	from, to point
-	a, b     vec
+	arc
 	// stray is no less than the angle from any of its points to the arc, or from the arc to it.
 	stray float64
 }
@@ -19,11 +19,20 @@ func (o *outline) course(i int) course {
 	return newCourse(o.degrees[end-1].point(), o.degrees[end].point(), o.corners[end-1], o.corners[end])
 }
 
+func (o *outline) stray(i int) float64 {
+	end := o.edges[i].end
+	return strayOf(o.degrees[end-1].point(), o.degrees[end].point(), o.corners[end-1], o.corners[end])
+}
+
 func newCourse(from, to point, a, b vec) course {
+	return course{from, to, newArc(a, b), strayOf(from, to, a, b)}
+}
+
+func strayOf(from, to point, a, b vec) float64 {
 	east, north := math.Abs(to.x-from.x)*degree, math.Abs(to.y-from.y)*degree
 	if east+north > 1 {
 		// No point is further from an end than half the length.
-		return course{from, to, a, b, (east + north) / 2}
+		return (east + north) / 2
 	}
 	sin, cos := max(math.Abs(a.z), math.Abs(b.z)), 1.0
 	if a.z*b.z > 0 {
@@ -31,7 +40,7 @@ func newCourse(from, to point, a, b vec) course {
 	}
 	// The course accelerates by sin·cos·east² towards the pole and 2·sin·east·north along the parallel.
 	// On a plane it would stray by an eighth of that, and within a radian on the sphere by under a seventh.
-	return course{from, to, a, b, sin * east * (cos*east + 2*north) / 7}
+	return sin * east * (cos*east + 2*north) / 7
 }
 
 func (c *course) halves() (first, second course) {
@@ -40,17 +49,10 @@ func (c *course) halves() (first, second course) {
 	return newCourse(c.from, middle, c.a, v), newCourse(middle, c.to, v, c.b)
 }
 
-// toArcOf returns the square of the chord between the arcs of two courses.
-func (c *course) toArcOf(d *course) float64 {
-	switch {
-	case c.a == c.b:
-		return toArc(c.a, d.a, d.b)
-	case d.a == d.b:
-		return toArc(d.a, c.a, c.b)
-	case arcsCross(c.a, c.b, d.a, d.b):
-		return 0
-	}
-	return min(toArc(c.a, d.a, d.b), toArc(c.b, d.a, d.b), toArc(d.a, c.a, c.b), toArc(d.b, c.a, c.b))
+// toLatitudesOf returns the chord across the latitudes that lie between two courses.
+func (c *course) toLatitudesOf(d *course) float64 {
+	gap := max(0, min(c.from.y, c.to.y)-max(d.from.y, d.to.y), min(d.from.y, d.to.y)-max(c.from.y, c.to.y))
+	return 2 * math.Sin(gap*degree/2)
 }
 
 // approach returns the square of the chord between two courses, given that between their arcs, or best if that is less.
@@ -63,11 +65,15 @@ func approach(c, d *course, arcs, best float64) float64 {
 	if least := max(0, math.Sqrt(arcs)-stray); least*least >= best {
 		return best
 	}
+	// Two parallels are as close everywhere, and would be halved all along.
+	if least := c.toLatitudesOf(d) + maxStray; least*least >= best {
+		return best
+	}
 	if c.stray < d.stray {
 		c, d = d, c
 	}
 	near, far := c.halves()
-	toNear, toFar := near.toArcOf(d), far.toArcOf(d)
+	toNear, toFar := near.toArc(&d.arc), far.toArc(&d.arc)
 	if toFar < toNear {
 		near, far, toNear, toFar = far, near, toFar, toNear
 	}

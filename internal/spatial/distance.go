@@ -31,7 +31,9 @@ func (t *Tester) Distance(m Metric, a, b Geometry) float64 {
 // closest returns the square of the straight distance between the edges of two outlines.
 func (o *outline) closest(other *outline) float64 {
 	q := query{reach: math.Inf(1)}
-	for i := range o.edges {
+	first := o.edgeToward(&other.bounds)
+	for n := range o.edges {
+		i := (first + n) % len(o.edges)
 		if q.box = o.edgeBox(i); q.gap(&other.bounds) >= q.reach {
 			continue
 		}
@@ -48,11 +50,22 @@ func (o *outline) closest(other *outline) float64 {
 	return q.reach
 }
 
+// edgeToward returns the edge that ends nearest to the middle of a box. A search that starts there can skip most of the others.
+func (o *outline) edgeToward(b *box) (nearest int) {
+	middle, least := vec{b[0] + b[3], b[1] + b[4], b[2] + b[5]}.over(2), math.Inf(1)
+	for i, e := range o.edges {
+		if gap := o.corners[e.end].to(middle); gap < least {
+			nearest, least = i, gap
+		}
+	}
+	return nearest
+}
+
 // between returns the square of the straight distance between two edges, or best if that is less. Flat ones must not cross.
 func (o *outline) between(i int, other *outline, j int, best float64) float64 {
 	if o.degrees != nil {
 		c, d := o.course(i), other.course(j)
-		return approach(&c, &d, c.toArcOf(&d), best)
+		return approach(&c, &d, c.toArc(&d.arc), best)
 	}
 	a, b := o.ends(i)
 	c, d := other.ends(j)

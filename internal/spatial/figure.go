@@ -94,7 +94,7 @@ func (o *outline) edgeBox(i int) box {
 	bounds := boxOf(a, b)
 	if o.degrees != nil {
 		// An arc rises above its chord by no more than a quarter of the chord's square.
-		bounds.grow(a.to(b)/4 + o.course(i).stray)
+		bounds.grow(a.to(b)/4 + o.stray(i))
 	}
 	return bounds
 }

@@ -134,3 +134,18 @@ func FuzzPair(f *testing.F) {
 		}
 	})
 }
+
+func TestArcStraysNoFurtherThanStated(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 5000 {
+		from, share := point{720*random.Float64() - 360, 180*random.Float64() - 90}, math.Pow(random.Float64(), 4)
+		to := point{from.x + share*(720*random.Float64()-360-from.x), from.y + share*(180*random.Float64()-90-from.y)}
+		c := newCourse(from, to, onSphere(from), onSphere(to))
+		for step := 1.0; step < 8; step++ {
+			p := onSphere(point{from.x + (to.x-from.x)*step/8, from.y + (to.y-from.y)*step/8})
+			if off := math.Sqrt(c.toPoint(p)); off > c.stray+16*sphereNoise {
+				t.Fatalf("the edge from %v to %v is %v from its arc, and not within %v", from, to, off, c.stray)
+			}
+		}
+	}
+}

@@ -40,29 +40,47 @@ func metresOfChord(chord float64) float64 {
 	return 2 * earthRadius * math.Asin(min(1, chord/2))
 }
 
-// poleOf returns the unit normal of an arc's plane, unless the arc has no length.
-func poleOf(a, b vec) (_ vec, ok bool) {
-	normal := a.cross(b.minus(a)) // the difference keeps the digits of a short arc
-	size := math.Sqrt(normal.dot(normal))
-	return normal.over(size), size > sphereNoise
+// An arc is the shorter way along a great circle between two points.
+type arc struct {
+	a, b vec
+	// pole is the unit normal of its plane, or zero if it has no length.
+	pole vec
 }
 
-// toArc returns the square of the chord from p to the nearest point of an arc.
-func toArc(p, a, b vec) float64 {
-	pole, ok := poleOf(a, b)
-	if !ok || pole.cross(a).dot(p.minus(a)) <= 0 || b.cross(pole).dot(p.minus(b)) <= 0 {
-		return min(p.to(a), p.to(b))
+func newArc(a, b vec) arc {
+	normal := a.cross(b.minus(a)) // the difference keeps the digits of a short arc
+	if size := math.Sqrt(normal.dot(normal)); size > sphereNoise {
+		return arc{a, b, normal.over(size)}
 	}
-	sin, across := pole.dot(p.minus(a)), pole.cross(p)
+	return arc{a: a, b: b}
+}
+
+// toPoint returns the square of the chord from p to the nearest point of the arc.
+func (c *arc) toPoint(p vec) float64 {
+	if c.pole.cross(c.a).dot(p.minus(c.a)) <= 0 || c.b.cross(c.pole).dot(p.minus(c.b)) <= 0 {
+		return min(p.to(c.a), p.to(c.b))
+	}
+	sin, across := c.pole.dot(p.minus(c.a)), c.pole.cross(p)
 	return 2 * sin * sin / (1 + math.Sqrt(across.dot(across)))
 }
 
-// arcsCross reports that each arc has its ends clearly on both sides of the other, on the same side of the globe.
-func arcsCross(a, b, c, d vec) bool {
-	first, ok := poleOf(a, b)
-	second, ok2 := poleOf(c, d)
-	sides := [...]float64{-first.dot(c), first.dot(d), second.dot(a), -second.dot(b)}
-	return ok && ok2 && (min(sides[0], sides[1], sides[2], sides[3]) > sphereNoise || max(sides[0], sides[1], sides[2], sides[3]) < -sphereNoise)
+// toArc returns the square of the chord between two arcs.
+func (c *arc) toArc(d *arc) float64 {
+	switch {
+	case c.a == c.b:
+		return d.toPoint(c.a)
+	case d.a == d.b:
+		return c.toPoint(d.a)
+	case c.crosses(d):
+		return 0
+	}
+	return min(d.toPoint(c.a), d.toPoint(c.b), c.toPoint(d.a), c.toPoint(d.b))
+}
+
+// crosses reports that each arc has its ends clearly on both sides of the other, on the same side of the globe.
+func (c *arc) crosses(d *arc) bool {
+	s, t, u, v := -c.pole.dot(d.a), c.pole.dot(d.b), d.pole.dot(c.a), -d.pole.dot(c.b)
+	return min(s, t, u, v) > sphereNoise || max(s, t, u, v) < -sphereNoise
 }
 
 // boxOfDegrees returns a box round the part of the sphere that a box of longitudes and latitudes covers.

@@ -18,6 +18,9 @@ import (
 // Format is GeoJSON.
 var Format = format.Format{Name: "geojson", Extensions: []string{".geojson"}, Claims: claims, IsText: true, HasGeometry: true, Open: open, Write: write}
 
+// Lines is GeoJSON with one feature on each line, and no collection round them.
+var Lines = format.Format{Name: "geojsonl", Extensions: []string{".geojsonl"}, IsText: true, HasGeometry: true, Open: open, Write: writeLines}
+
 // membersKey holds, in the geometry's metadata, an object of what the collection had beside its type and features.
 const membersKey = "tenon:geojson"
 

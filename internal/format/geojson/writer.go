@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/features"
@@ -19,29 +20,47 @@ import (
 const null = "null"
 
 func write(run *flow.Run, out io.Writer, source table.Source, options format.WriteOptions) error {
-	layer := features.LayerOf(source, options)
-	schema, err := table.Settle(run, layer)
+	lines, err := newFeatureLines(run, features.LayerOf(source, options), "},")
 	if err != nil {
 		return err
 	}
-	lines := &featureLines{Layer: layer}
+	elements := &json.Elements{Out: out, Opening: opening([]byte(lines.members), lines.Space.CRS)}
+	if err := (format.Lines{}).Write(run, elements, lines); err != nil {
+		return err
+	}
+	return elements.Finish("]}\n")
+}
+
+func writeLines(run *flow.Run, out io.Writer, source table.Source, options format.WriteOptions) error {
+	layer := features.LayerOf(source, options)
+	if crs := layer.Space.CRS; crs.IsKnown() && !crs.IsWGS84() {
+		return fault.Request("GeoJSON lines are always in WGS 84, and the geometry is in %s: write a .geojson file, which can say so", crs)
+	}
+	lines, err := newFeatureLines(run, layer, "}")
+	if err != nil {
+		return err
+	}
+	return format.Lines{}.Write(run, out, lines)
+}
+
+func newFeatureLines(run *flow.Run, layer features.Layer, closing string) (*featureLines, error) {
+	schema, err := table.Settle(run, layer)
+	if err != nil {
+		return nil, err
+	}
+	lines := &featureLines{Layer: layer, closing: closing}
 	lines.wants[geometryWant].Speller, lines.wants[idWant].Speller, lines.wants[propertiesWant].Speller = geometrySpeller{}, idSpeller{}, json.Speller{}
-	members := ""
 	for i, name := range table.UniqueNames(schema.Names()) {
 		field, want := schema.Fields[i], propertiesWant
 		if field.Name, field.Type = name, json.KeepingMixtures(field.Field); i == layer.ID {
 			want = idWant
 		} else if i == layer.Geometry {
 			want = geometryWant
-			members, _ = field.Metadata.GetValue(membersKey)
+			lines.members, _ = field.Metadata.GetValue(membersKey)
 		}
 		lines.wants[want].Columns = append(lines.wants[want].Columns, table.Column{Index: i, As: field})
 	}
-	elements := &json.Elements{Out: out, Opening: opening([]byte(members), layer.Space.CRS)}
-	if err := (format.Lines{}).Write(run, elements, lines); err != nil {
-		return err
-	}
-	return elements.Finish("]}\n")
+	return lines, nil
 }
 
 // opening returns the collection up to its first feature. The members keep their crs if that is still true.
@@ -79,6 +98,8 @@ const (
 type featureLines struct {
 	features.Layer
 	wants [3]table.Want
+	// closing ends a line, and members are those of the collection that the geometry came from.
+	closing, members string
 }
 
 func (l *featureLines) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) error {
@@ -99,7 +120,7 @@ func (l *featureLines) Scan(run *flow.Run, scan table.Scan, consume table.Consum
 			}
 		}
 		batch.Vectors = []vector.Vector{vector.Concatenated(fixed(`{"type":"Feature",`), parts[idWant],
-			fixed(`"properties":{`), parts[propertiesWant], fixed(`},"geometry":`), parts[geometryWant], fixed("},"))}
+			fixed(`"properties":{`), parts[propertiesWant], fixed(`},"geometry":`), parts[geometryWant], fixed(l.closing))}
 		return consume(w, batch)
 	})
 }

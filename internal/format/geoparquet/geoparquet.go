@@ -24,7 +24,7 @@ func Over(plain format.Format) format.Format {
 			return nil, err
 		}
 		described := reader.Describe()
-		if described.Schema, err = recognize(described.Schema); err != nil {
+		if described.Schema, err = recognize(described.Schema, file.Name); err != nil {
 			return nil, input.Describe(file.Name, err)
 		}
 		return features.Redescribed{Reader: reader, Description: described}, nil

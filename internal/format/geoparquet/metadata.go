@@ -40,6 +40,22 @@ type column struct {
 	Covering map[string]map[string][]string `json:"covering,omitempty"`
 }
 
+// boxesIn returns the column that has the name of the covering's, or -1.
+func (c column) boxesIn(fields []table.Field) int {
+	path := c.Covering["bbox"]["xmin"]
+	return slices.IndexFunc(fields, func(f table.Field) bool { return len(path) > 0 && f.Name == path[0] })
+}
+
+// gdalIDs returns the name of the column that GDAL wrote the feature ids to, if it did.
+func gdalIDs(schema table.Schema) (name string, ok bool) {
+	var layer struct{ FID string }
+	text, _ := schema.Metadata.GetValue("gdal:schema")
+	if json.Unmarshal([]byte(text), &layer) != nil {
+		return "", false
+	}
+	return layer.FID, layer.FID != ""
+}
+
 func get(field table.Field, key string) string {
 	text, _ := field.Metadata.GetValue(key)
 	return text
@@ -52,7 +68,7 @@ func set(field *table.Field, key, text string) {
 }
 
 // recognize gives roles to the columns of a file, and the name geometry to the first of them.
-func recognize(schema table.Schema) (table.Schema, error) {
+func recognize(schema table.Schema, fileName string) (table.Schema, error) {
 	var file metadata
 	if text, found := schema.Metadata.GetValue(geoKey); found {
 		if err := json.Unmarshal([]byte(text), &file); err != nil {
@@ -67,22 +83,35 @@ func recognize(schema table.Schema) (table.Schema, error) {
 		if isListed {
 			text, _ := json.Marshal(described) // it was read from JSON
 			set(field, columnKey, string(text))
+			if at := described.boxesIn(schema.Fields); at >= 0 {
+				set(field, geo.CoveringKey, fileName)
+				set(&schema.Fields[at], geo.CoveringKey, fileName)
+			}
 		}
 		if space, ok := spaceOf(*field, described, schema); ok {
 			*field = geo.In(space, *field)
 			if file.Primary != "" && file.Primary != field.Name {
 				set(field, geo.SecondaryKey, "true")
 			}
-		} else if get(*field, idKey) != "" {
-			field.Role = table.FeatureID
-			set(field, idKey, "")
 		}
 	}
+	recognizeIDs(schema)
 	if i := geo.Primary(schema.Fields); i >= 0 && schema.Fields[i].Role == table.Geometry && !slices.Contains(schema.Names(), geo.GeometryName) {
 		set(&schema.Fields[i], nameKey, schema.Fields[i].Name)
 		schema.Fields[i].Name = geo.GeometryName
 	}
 	return schema, nil
+}
+
+func recognizeIDs(schema table.Schema) {
+	at := slices.IndexFunc(schema.Fields, func(f table.Field) bool { return get(f, idKey) != "" })
+	if name, ok := gdalIDs(schema); ok && at < 0 {
+		at = slices.Index(schema.Names(), name)
+	}
+	if at >= 0 {
+		schema.Fields[at].Role = table.FeatureID
+		set(&schema.Fields[at], idKey, "")
+	}
 }
 
 // spaceOf reports whether a column is WKB by any of the three conventions.
@@ -114,18 +143,19 @@ func spaceOf(field table.Field, described column, schema table.Schema) (space ge
 func annotate(schema table.Schema) table.Schema {
 	file := metadata{Version: "1.1.0", Columns: map[string]column{}}
 	primary, names := geo.Primary(schema.Fields), schema.Names()
-	schema.Fields = slices.Clone(schema.Fields)
+	given := schema.Fields
+	schema.Fields = slices.Clone(given)
 	for i := range schema.Fields {
 		field := &schema.Fields[i]
 		if name := get(*field, nameKey); name != "" && field.Name == geo.GeometryName && !slices.Contains(names, name) {
 			field.Name = name
 		}
-		if described, ok := describe(field, names); ok {
+		if described, ok := describe(field, given); ok {
 			if file.Columns[field.Name] = described; i == primary || file.Primary == "" {
 				file.Primary = field.Name
 			}
 		}
-		for _, key := range []string{nameKey, columnKey, geo.SecondaryKey} {
+		for _, key := range []string{nameKey, columnKey, geo.SecondaryKey, geo.CoveringKey} {
 			set(field, key, "")
 		}
 		if field.Role == table.FeatureID {
@@ -140,9 +170,10 @@ func annotate(schema table.Schema) table.Schema {
 }
 
 // describe returns what GeoParquet says of a column of geometry, and makes the field's own metadata agree.
-func describe(field *table.Field, names []string) (described column, ok bool) {
+func describe(field *table.Field, all []table.Field) (described column, ok bool) {
 	wasListed := json.Unmarshal([]byte(get(*field, columnKey)), &described) == nil
-	if path := described.Covering["bbox"]["xmin"]; len(path) == 0 || !slices.Contains(names, path[0]) || field.Name != geo.GeometryName {
+	if at, own := described.boxesIn(all), get(*field, geo.CoveringKey); at < 0 || own == "" || get(all[at], geo.CoveringKey) != own ||
+		field.Name != geo.GeometryName && field.Name != get(*field, nameKey) {
 		described.Covering = nil
 	}
 	if field.Role != table.Geometry {
