@@ -91,6 +91,7 @@ func anyEngine(t *testing.T, random *rand.Rand) []tenon.RunOption {
 		ChunkBytes: oneOf(random, 0, 3, 19, 64, 300),
 		HeldRows:   oneOf(random, 0, 0, 1, 4, 16),
 		Collide:    random.IntN(3) == 0,
+		Cluster:    random.IntN(2) == 0,
 		Build:      oneOf(random, flow.BuildLeft, flow.BuildRight),
 	}
 	t.Logf("kernels %d, %d threads, %+v", level, threads, switches)

@@ -66,6 +66,7 @@ func timeJob(ctx context.Context, job goJob, order goOrder) error {
 		return err
 	}
 	debug.FreeOSMemory() // The job must not pay to collect what loading left.
+	forgetPeak()
 	fmt.Println("{}")
 	for range order.Laps {
 		job.release()
@@ -79,3 +80,6 @@ func timeJob(ctx context.Context, job goJob, order goOrder) error {
 	}
 	return job.save(order.Output)
 }
+
+// forgetPeak makes the peak that of the work, inputs included, and not of loading them. Only Linux can.
+func forgetPeak() { _ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) }

@@ -38,6 +38,7 @@ func main() {
 	}
 
 	execute(s.Setup)
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // On Linux, the peak forgets the loading.
 	fmt.Println("{}")
 	for lap := range s.Laps {
 		if lap > 0 {

@@ -22,9 +22,16 @@ def peak_bytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
+def forget_peak():
+    if sys.platform == "linux":
+        with open("/proc/self/clear_refs", "w") as refs:
+            refs.write("5")
+
+
 def main(script):
     execute = executor(script["language"])
     execute(script["setup"])
+    forget_peak()
     print("{}", flush=True)
     for lap in range(script["laps"]):
         if lap:

@@ -43,6 +43,8 @@ type Switches struct {
 	HeldRows int
 	// Collide gives every key the same hash and turns direct indexing off.
 	Collide bool
+	// Cluster copies the right rows into groups whenever that is possible.
+	Cluster bool
 	// Build names the side that is read first.
 	Build Build
 	// Algorithm, if set, names the only index that a condition may use where it could choose.

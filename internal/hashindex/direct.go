@@ -55,3 +55,18 @@ func (t *direct) insert(s *scratch, first, n int) []uint32 {
 func (t *direct) find(_ *scratch, keys key.Keys, first int, rows []uint32) {
 	kernel.Direct(rows, t.entries, keys.Columns[0].Words[first:first+len(rows)], t.least)
 }
+
+// holdGroups puts each row's group in its place, which saves every lookup a cache miss.
+func (t *direct) holdGroups(run *flow.Run, groupOf []uint32) error {
+	return run.Ranges(len(t.entries), taskRows, func(_ *flow.Worker, from, to int) error {
+		entries := t.entries[from:to]
+		for i := range entries {
+			entries[i]--
+		}
+		kernel.Gather32(entries, groupOf, entries, NoGroup)
+		for i := range entries {
+			entries[i]++
+		}
+		return nil
+	})
+}

@@ -24,7 +24,11 @@ type hashed struct {
 
 func newHashed(run *flow.Run, pool *mem.Pool, keys key.Keys, room int) table {
 	// With a line two fifths full, one in sixty overflows into the next.
-	size := min(room*5/2/kernel.BucketSlots+1, math.MaxUint32/kernel.BucketSlots) * kernel.BucketSlots
+	slots := room * 5 / 2
+	if room <= fewKeys {
+		slots = room * 4 // one in a thousand
+	}
+	size := min(slots/kernel.BucketSlots+1, math.MaxUint32/kernel.BucketSlots) * kernel.BucketSlots
 	return &hashed{keys, mem.Table[uint64](pool, size), rand.Uint64(), run.Switches.Collide}
 }
 
@@ -51,7 +55,7 @@ func (t *hashed) hash(s *scratch, keys key.Keys, first, n int) []uint64 {
 func (t *hashed) insert(s *scratch, first, n int) []uint32 {
 	hashes, homes, earlier := t.hash(s, t.keys, first, n), s.slots[:n], s.rows[:n]
 	// A slot never changes once it is filled, so those that Seek passes over need no second look.
-	kernel.Seek(homes, s.words, t.slots, hashes)
+	kernel.Seek(homes, earlier, t.slots, hashes)
 	repeats := false
 	for i, at := range homes {
 		if earlier[i] = kernel.NoRow; t.keys.State == nil || t.keys.State[first+i] == equality.Present {
@@ -96,17 +100,9 @@ func (t *hashed) claim(at uint32, hash uint64, row uint32, c certainty) uint32 {
 // find takes the first slot with the right tag, which is nearly always the
 // key's, and then compares all those keys at once.
 func (t *hashed) find(s *scratch, keys key.Keys, first int, rows []uint32) {
-	hashes, homes, slots := t.hash(s, keys, first, len(rows)), s.slots[:len(rows)], s.words[:len(rows)]
-	kernel.Seek(homes, slots, t.slots, hashes)
-	for i, slot := range slots {
-		// An empty slot and the right tag both end the search, in one well-predicted branch.
-		for at, tag := homes[i], tagOf(hashes[i]); min(slot, (slot^tag)>>32) != 0; {
-			at = t.next(at)
-			slot = t.slots[at]
-		}
-		rows[i] = rowOf(slot)
-	}
-	s.wrong = keys.Unequal(s.wrong[:0], first, t.keys, rows, slots)
+	homes := s.slots[:len(rows)]
+	kernel.Seek(homes, rows, t.slots, t.hash(s, keys, first, len(rows)))
+	s.wrong = keys.Unequal(s.wrong[:0], first, t.keys, rows, s.words[:len(rows)])
 	for _, i := range s.wrong {
 		at := homes[i]
 		for t.slots[at] != 0 && !keys.Equal(uint32(first)+i, t.keys, rowOf(t.slots[at])) {

@@ -49,6 +49,8 @@ func newScratch(a *mem.Arena) *scratch {
 type Index struct {
 	keys  key.Keys
 	table table // nil without key columns or rows
+	// findsGroups says that the table holds groups in place of rows.
+	findsGroups bool
 
 	// All three are nil if no key repeats; a row's number is then its group's.
 	groupOf []uint32
@@ -82,6 +84,9 @@ func Build(run *flow.Run, pool *mem.Pool, keys key.Keys) (*Index, error) {
 	}
 	if err == nil && repeats {
 		err = x.group(run, pool, earlier, distinct)
+	}
+	if t, ok := x.table.(*direct); ok && err == nil && repeats {
+		x.findsGroups, err = true, t.holdGroups(run, x.groupOf)
 	}
 	return x, err
 }
@@ -143,7 +148,7 @@ func (x *Index) Lookup(a *mem.Arena, keys key.Keys) []uint32 {
 		for first := 0; first < len(groups); first += blockRows {
 			x.table.find(s, keys, first, groups[first:min(first+blockRows, len(groups))])
 		}
-		if !x.IsUnique() {
+		if !x.IsUnique() && !x.findsGroups {
 			kernel.Gather32(groups, x.groupOf, groups, NoGroup)
 		}
 	}

@@ -1,55 +1,58 @@
 package hashindex
 
 import (
+	"math/bits"
+	"math/rand/v2"
+
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/mem"
 )
 
-// maxSieveBits keeps a sieve about the size of the L2 cache.
-const maxSieveBits = 1 << 24
+const (
+	// bitsPerKey lets about one absent key in that many through.
+	bitsPerKey = 128
+	// maxSieveBits keeps a sieve in the L2 cache.
+	maxSieveBits = 1 << 22
+)
 
-// A sieved table has a bit for every number from its least key to its
-// greatest, which turns most absent keys away before they are hashed.
+// A sieved table turns most absent keys away before they are sought.
 type sieved struct {
 	table
-	least uint64
-	bits  []uint64 // the last is clear
+	sieve *kernel.Sieve
 }
 
 // ExpectMisses prepares the index for lookups of which few will find anything.
 func (x *Index) ExpectMisses(pool *mem.Pool) {
-	if t, ok := x.table.(*hashed); !ok || t.collide {
+	words, ok := x.keys.Words()
+	if t, isHashed := x.table.(*hashed); !ok || !isHashed || t.collide || len(words) > maxSieveBits/8 {
 		return
 	}
-	least, size, ok := x.keys.Range(maxSieveBits)
-	if !ok {
-		return
+	size := min(bitsPerKey<<bits.Len(uint(len(words))), maxSieveBits)
+	sieve := kernel.NewSieve(mem.Table[uint64](pool, size/64), rand.Uint64())
+	for _, word := range words {
+		sieve.Add(word)
 	}
-	s := &sieved{x.table, least, mem.Table[uint64](pool, int(size/64+1))}
-	for row, word := range x.keys.Columns[0].Words {
-		if x.isIndexed(row) {
-			s.bits[(word-least)/64] |= 1 << ((word - least) % 64)
-		}
-	}
-	x.table = s
+	x.table = &sieved{x.table, sieve}
 }
 
 func (t *sieved) find(s *scratch, keys key.Keys, first int, rows []uint32) {
-	words, last := keys.Columns[0].Words[first:first+len(rows)], uint64(len(t.bits)*64-1)
-	var at [blockRows]uint32
-	n := 0
-	for i, word := range words {
-		bit := min(word-t.least, last)
-		at[n%blockRows], rows[i] = uint32(i), kernel.NoRow
-		n += int(t.bits[bit/64] >> (bit % 64) & 1)
-	}
-	// A key that passes is a number in range, so its word is all there is to it.
-	for i, row := range at[:n] {
-		s.passed[i] = words[row]
-	}
-	t.table.find(s, key.Keys{Rows: n, Columns: []key.Column{{Words: s.passed[:n]}}}, 0, s.rows[:n])
-	for i, row := range at[:n] {
+	words := keys.Columns[0].Words[first : first+len(rows)]
+	var room [blockRows]uint32
+	at := t.sieve.Sift(room[:], words)
+	// No indexed key is a span, so a word that is one equals none of them.
+	passed := s.passed[:len(at)]
+	kernel.Gather64(passed, words, at, 0)
+	t.table.find(s, key.Keys{Rows: len(at), Columns: []key.Column{{Words: passed}}}, 0, s.rows[:len(at)])
+	copy(rows, noRows[:])
+	for i, row := range at {
 		rows[row] = s.rows[i]
 	}
 }
+
+var noRows = func() (rows [blockRows]uint32) {
+	for i := range rows {
+		rows[i] = kernel.NoRow
+	}
+	return rows
+}()

@@ -18,7 +18,9 @@ const (
 // A prober joins left batches with right rows held in memory.
 type prober struct {
 	*execution
-	right   *rows
+	right *rows
+	// paired is the rows that the matcher's pairs name: right, or its copy in group order.
+	paired  *rows
 	index   *hashindex.Index
 	matcher match.Matcher
 	tally   *tally
@@ -35,7 +37,7 @@ type prober struct {
 }
 
 func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error) {
-	p := &prober{execution: e, right: right, samplesStrays: true}
+	p := &prober{execution: e, right: right, paired: right, samplesStrays: true}
 	if p.index, err = hashindex.Build(e.run, pool, right.keys); err != nil {
 		return nil, err
 	}
@@ -60,6 +62,11 @@ func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error
 		return nil, err
 	}
 	e.guard.watch(pool, right.Rows)
+	if pick == match.All && p.shouldCluster() {
+		p.matcher = match.EqualInGroupOrder(p.index)
+		p.paired, err = p.cluster(pool)
+		return p, err
+	}
 	if e.condition == nil {
 		p.matcher = match.Equal(p.index, pick)
 		return p, nil
@@ -79,7 +86,7 @@ func (p *prober) leftScan() table.Scan {
 // join joins one batch of left rows and hands on the result.
 func (p *prober) join(w *flow.Worker, a *mem.Arena, left *rows) error {
 	p.account.count(w, a, left)
-	out := p.newOutput(w, left, p.right)
+	out := p.newOutput(w, left, p.paired)
 	return p.pair(w, a, &out, out.emit)
 }
 

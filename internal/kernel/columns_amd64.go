@@ -84,7 +84,7 @@ func runs(heads, rows []uint32) (done, found int) {
 
 // packRuns leaves out the last runs, since the kernel moves 128 bytes at a time.
 func packRuns[Offset int32 | int64](out []byte, ends []Offset, data []byte, offsets []Offset, rows, heads []uint32) (done, size int) {
-	const block = 128
+	const block = 256
 	if level < AVX512 {
 		return 0, 0
 	}

@@ -111,6 +111,16 @@ func direct(out, table []uint32, words []uint64, least uint64) {
 //go:noescape
 func directAVX512(out, table []uint32, words []uint64, least uint64)
 
+func spread(owners, values, from, to []uint32, first uint32, limit int) (done, n int) {
+	if level >= AVX2 {
+		return spreadAVX2(owners, values, from, to, first, limit)
+	}
+	return spreadGo(owners, values, from, to, first, limit)
+}
+
+//go:noescape
+func spreadAVX2(owners, values, from, to []uint32, first uint32, limit int) (done, n int)
+
 func cells(spans []Span, before, after []uint32, stride int) {
 	if level >= AVX2 {
 		cellsBMI(spans, before, after, stride)
@@ -121,17 +131,6 @@ func cells(spans []Span, before, after []uint32, stride int) {
 
 //go:noescape
 func cellsBMI(spans []Span, before, after []uint32, stride int)
-
-func seek(at []uint32, found, table, hashes []uint64) {
-	if level >= AVX2 {
-		seekAVX2(at, found, table, hashes)
-	} else {
-		seekGo(at, found, table, hashes)
-	}
-}
-
-//go:noescape
-func seekAVX2(at []uint32, found, table, hashes []uint64)
 
 // keyWordsAVX512 stops where fewer than 8 cells remain, or one is too near the end of data.
 //

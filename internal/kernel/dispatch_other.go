@@ -24,4 +24,6 @@ func direct(out, table []uint32, words []uint64, least uint64) { directGo(out, t
 func cells(spans []Span, before, after []uint32, stride int) {
 	cellsGo(spans, before, after, stride)
 }
-func seek(at []uint32, found, table, hashes []uint64) { seekGo(at, found, table, hashes) }
+func spread(owners, values, from, to []uint32, first uint32, limit int) (done, n int) {
+	return spreadGo(owners, values, from, to, first, limit)
+}

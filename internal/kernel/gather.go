@@ -73,3 +73,31 @@ func Prefetch(data []byte, spans []Span) { prefetch(data, spans[:min(len(spans),
 func PrefetchRows(table []byte, size int, rows []uint32) {
 	prefetchRows(table, size, rows[:min(len(rows), 2*PrefetchBatch)])
 }
+
+// SpreadSlack is how many entries Spread may overwrite behind those it makes.
+const SpreadSlack = 8
+
+// Spread lists, for each i in turn, the numbers from from[i] up to to[i] in
+// values, and first+i beside each in owners. It stops at the first i whose
+// numbers would be over limit, and returns that i and how many there are.
+func Spread(owners, values, from, to []uint32, first uint32, limit int) (done, n int) {
+	return spread(owners[:limit+SpreadSlack], values[:limit+SpreadSlack], from, to[:len(from)], first, limit)
+}
+
+func spreadGo(owners, values, from, to []uint32, first uint32, limit int) (done, n int) {
+	// Short runs are written four at a time, past their end, to spare a mispredicted branch.
+	const stride = 4
+	for i, at := range from {
+		count := int(to[i] - at)
+		if n+count > limit {
+			return i, n
+		}
+		for step := 0; step == 0 || step < count; step += stride {
+			owner, next := first+uint32(i), at+uint32(step)
+			*(*[stride]uint32)(owners[n+step:]) = [stride]uint32{owner, owner, owner, owner}
+			*(*[stride]uint32)(values[n+step:]) = [stride]uint32{next, next + 1, next + 2, next + 3}
+		}
+		n += count
+	}
+	return len(from), n
+}

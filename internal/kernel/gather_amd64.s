@@ -3,7 +3,7 @@
 #include "textflag.h"
 
 // How many rows ahead a value is prefetched.
-#define AHEAD 64
+#define AHEAD 192
 
 DATA ramp<>+0(SB)/8, $0x0706050403020100
 DATA ramp<>+8(SB)/8, $0x0f0e0d0c0b0a0908
@@ -31,6 +31,7 @@ ahead:                                 \
 	CMPQ       AX, DX                  \
 	CMOVQCC    BX, AX                  \
 	PREFETCHT0 (SI)(AX*size)           \
+	PREFETCHT0 2048(DI)(BX*size)       \
 	GATHER_ONE(move, size)             \
 testAhead:                             \
 	CMPQ       BX, R11                 \
@@ -148,5 +149,54 @@ loop:
 test:
 	SUBQ $8, CX
 	JGE  loop
+	VZEROUPPER
+	RET
+
+// func spreadAVX2(owners, values, from, to []uint32, first uint32, limit int) (done, n int)
+TEXT ·spreadAVX2(SB), NOSPLIT, $0-128
+	MOVQ         owners_base+0(FP), DI
+	MOVQ         values_base+24(FP), SI
+	MOVQ         from_base+48(FP), R8
+	MOVQ         from_len+56(FP), CX
+	MOVQ         to_base+72(FP), R9
+	MOVQ         limit+104(FP), R10
+	MOVL         first+96(FP), AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1                 // the owner
+	VPMOVZXBD    ramp<>(SB), Y2
+	VPBROADCASTB ramp<>+8(SB), Y3
+	VPSRLD       $24, Y3, Y3            // 8
+	VPCMPEQD     Y4, Y4, Y4             // -1
+	XORL         BX, BX
+	XORL         DX, DX
+	JMP          test
+
+loop:
+	MOVL         (R9)(BX*4), R11
+	SUBL         (R8)(BX*4), R11
+	ADDQ         DX, R11
+	CMPQ         R11, R10
+	JG           done
+	VPBROADCASTD (R8)(BX*4), Y0
+	VPADDD       Y2, Y0, Y0
+
+eight:
+	VMOVDQU Y1, (DI)(DX*4)
+	VMOVDQU Y0, (SI)(DX*4)
+	VPADDD  Y3, Y0, Y0
+	ADDQ    $8, DX
+	CMPQ    DX, R11
+	JL      eight
+	MOVQ    R11, DX
+	VPSUBD  Y4, Y1, Y1
+	INCQ    BX
+
+test:
+	CMPQ BX, CX
+	JL   loop
+
+done:
+	MOVQ BX, done+112(FP)
+	MOVQ DX, n+120(FP)
 	VZEROUPPER
 	RET

@@ -141,3 +141,26 @@ func checkCells(t *testing.T, at []uint32, stride int) {
 		}
 	}
 }
+
+func FuzzSpread(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		const first, limit = 7, 300
+		from, to := make([]uint32, len(data)), make([]uint32, len(data))
+		var wantOwners, wantValues []uint32
+		wantDone := 0
+		for i, b := range data {
+			from[i], to[i] = uint32(b), uint32(b)+uint32(b%20)
+			if wantDone == i && len(wantValues)+int(b%20) <= limit {
+				for value := from[i]; value < to[i]; value++ {
+					wantOwners, wantValues = append(wantOwners, first+uint32(i)), append(wantValues, value)
+				}
+				wantDone++
+			}
+		}
+		owners, values := make([]uint32, limit+SpreadSlack), make([]uint32, limit+SpreadSlack)
+		done, n := Spread(owners, values, from, to, first, limit)
+		if done != wantDone || !slices.Equal(owners[:n], wantOwners) || !slices.Equal(values[:n], wantValues) {
+			t.Fatalf("level %d: %d rows gave %v and %v, want %d, %v and %v", level, done, owners[:n], values[:n], wantDone, wantOwners, wantValues)
+		}
+	})
+}

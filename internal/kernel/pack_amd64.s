@@ -4,7 +4,7 @@
 #include "go_asm.h"
 
 // How many rows ahead a cell is prefetched, and how many bytes ahead a stream.
-#define AHEAD 64
+#define AHEAD 160
 #define STREAM 1024
 
 DATA positions<>+0(SB)/8, $0x0807060504030201
@@ -172,6 +172,12 @@ test:
 	VZEROUPPER
 	RET
 
+#define MOVE(at, z) \
+	PREFETCHT0 (2*STREAM+at)(SI)(R14*1) \
+	PREFETCHT0 (2*STREAM+at)(AX)(R14*1) \
+	VMOVDQU64  at(SI)(R14*1), z       \
+	VMOVDQU64  z, at(AX)(R14*1)
+
 // DI out, DX the bytes in it, R8 ends, SI data, R9 offsets, R10 rows, R11 heads, R12 their end.
 #define RUNS(size, load, broadcast, add, run, shift, move) \
 run:                                   \
@@ -199,15 +205,11 @@ shift:                                 \
 	LEAQ       (AX)(R15*1), DX         \
 	ADDQ       DI, AX                  \
 move:                                  \
-	PREFETCHT0 STREAM(SI)(R14*1)       \
-	PREFETCHT0 (STREAM+64)(SI)(R14*1)  \
-	PREFETCHT0 STREAM(AX)(R14*1)       \
-	PREFETCHT0 (STREAM+64)(AX)(R14*1)  \
-	VMOVDQU64  (SI)(R14*1), Z1         \
-	VMOVDQU64  64(SI)(R14*1), Z2       \
-	VMOVDQU64  Z1, (AX)(R14*1)         \
-	VMOVDQU64  Z2, 64(AX)(R14*1)       \
-	ADDQ       $128, R14               \
+	MOVE(0, Z1)                        \
+	MOVE(64, Z2)                       \
+	MOVE(128, Z3)                      \
+	MOVE(192, Z4)                      \
+	ADDQ       $256, R14               \
 	CMPQ       R14, R15                \
 	JLT        move                    \
 	ADDQ       $4, R11                 \

@@ -5,32 +5,66 @@ import "sync/atomic"
 // BucketSlots is how many slots of a hash table share a cache line.
 const BucketSlots = 8
 
-// Seek looks through one bucket of table for each hash: the one that the
-// hash's high half picks. It stops at the first slot whose low half is zero or
-// whose high half is the hash's low half, or else at the last, and puts that
-// slot's index in at and its contents in found. Empty slots may be filled meanwhile.
-func Seek(at []uint32, found, table, hashes []uint64) {
-	_ = table[BucketSlots:]
-	seek(at[:len(hashes)], found[:len(hashes)], table, hashes)
+// The odd multipliers of MixOne.
+const (
+	firstMultiplier  = 0x9e3779b97f4a7c15
+	secondMultiplier = 0xd6e8feb86659fd93
+)
+
+// MixOne scrambles a word. It multiplies twice: once would leave regular keys in regular slots.
+func MixOne(word uint64) uint64 {
+	word *= firstMultiplier
+	return (word ^ word>>32) * secondMultiplier
 }
 
-// Home returns the first slot of a hash's bucket.
-func Home(hash uint64, slots int) uint32 {
+// Mix stirs a word, and the seed, into each hash.
+func Mix(hashes, words []uint64, seed uint64) {
+	words = words[:len(hashes)]
+	for i := mix(hashes, words, seed); i < len(hashes); i++ {
+		hashes[i] = MixOne(hashes[i] ^ words[i] ^ seed)
+	}
+}
+
+// Seek searches a table that is not full for each hash, from the start of the
+// bucket that its high half picks. It stops at the first slot whose low half is
+// zero or whose high half is the hash's low half, and puts that slot's index in
+// at and one less than its low half in rows. Empty slots may be filled meanwhile.
+func Seek(at, rows []uint32, table, hashes []uint64) {
+	_ = table[BucketSlots:]
+	seek(at[:len(hashes)], rows[:len(hashes)], table, hashes)
+}
+
+func home(hash uint64, slots int) uint32 {
 	return uint32(hash>>32*uint64(slots/BucketSlots)>>32) * BucketSlots
 }
 
-func seekGo(at []uint32, found, table, hashes []uint64) {
+func seekGo(at, rows []uint32, table, hashes []uint64) {
 	// The first loop has no branch on what it loads, so its cache misses overlap.
 	for i, hash := range hashes {
-		at[i] = Home(hash, len(table))
-		found[i] = atomic.LoadUint64(&table[at[i]])
+		at[i] = home(hash, len(table))
+		rows[i] = uint32(atomic.LoadUint64(&table[at[i]]))
 	}
 	for i, hash := range hashes {
-		slot, index := found[i], at[i]
-		for uint32(slot) != 0 && uint32(slot>>32) != uint32(hash) && index%BucketSlots != BucketSlots-1 {
-			index++
-			slot = atomic.LoadUint64(&table[index])
+		for index := at[i]; ; {
+			if slot := atomic.LoadUint64(&table[index]); uint32(slot) == 0 || uint32(slot>>32) == uint32(hash) {
+				at[i], rows[i] = index, uint32(slot)-1
+				break
+			}
+			if index++; int(index) == len(table) {
+				index = 0
+			}
 		}
-		at[i], found[i] = index, slot
 	}
+}
+
+// Agreeing returns how many of the first words are equal to others, or have NoRow in rows.
+func Agreeing(words, others []uint64, rows []uint32) int {
+	others, rows = others[:len(words)], rows[:len(words)]
+	for i := agreeing(words, others, rows); i < len(words); i++ {
+		// Arithmetic, because a branch on NoRow would often be mispredicted.
+		if (words[i]^others[i])&uint64(-int64(^rows[i])>>63) != 0 {
+			return i
+		}
+	}
+	return len(words)
 }

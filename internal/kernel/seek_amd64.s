@@ -1,6 +1,7 @@
 //go:build !purego
 
 #include "textflag.h"
+#include "go_asm.h"
 
 // How many hashes ahead a bucket is prefetched.
 #define AHEAD 32
@@ -12,44 +13,181 @@
 	SHRQ  $32, AX        \
 	SHLQ  $3, AX
 
-// func seekAVX2(at []uint32, found, table, hashes []uint64)
+// Each form of MATCH leaves in R10 two bits for each slot of the bucket at AX: one
+// set if it is empty, and one if it has the tag. One comparison finds both.
+#define MATCH_AVX2 \
+	VPBROADCASTQ (R8)(BX*8), Y0       \
+	VPSLLQ       $32, Y0, Y0          \
+	VPCMPEQD     (SI)(AX*8), Y0, Y1   \
+	VPCMPEQD     32(SI)(AX*8), Y0, Y2 \
+	VMOVMSKPS    Y1, R10              \
+	VMOVMSKPS    Y2, R11              \
+	SHLL         $8, R11              \
+	ORL          R11, R10
+
+#define MATCH_AVX512 \
+	VPBROADCASTD.Z (R8)(BX*8), K2, Z0 \
+	VPCMPEQD       (SI)(AX*8), Z0, K1 \
+	KMOVW          K1, R10
+
+// SEEK takes at in DI, rows in DX, table in SI and R12, and hashes in R8 and CX.
+#define SEEK(match) \
+	MOVQ       R12, R9                 \
+	SHRQ       $3, R9                  \
+	XORL       BX, BX                  \
+	JMP        test                    \
+loop:                                  \
+	LEAQ       AHEAD(BX), R10          \
+	CMPQ       R10, CX                 \
+	CMOVQGE    BX, R10                 \
+	HOME(R10)                          \
+	PREFETCHT0 (SI)(AX*8)              \
+	HOME(BX)                           \
+bucket:                                \
+	match                              \
+	TZCNTL     R10, R10                \
+	JCS        full                    \
+	SHRL       $1, R10                 \
+	ADDQ       R10, AX                 \
+	MOVL       AX, (DI)(BX*4)          \
+	MOVL       (SI)(AX*8), AX          \
+	DECL       AX                      \
+	MOVL       AX, (DX)(BX*4)          \
+	INCQ       BX                      \
+test:                                  \
+	CMPQ       BX, CX                  \
+	JL         loop                    \
+	VZEROUPPER                         \
+	RET                                \
+full:                                  \
+	ADDQ       $const_BucketSlots, AX  \
+	CMPQ       AX, R12                 \
+	JB         bucket                  \
+	XORL       AX, AX                  \
+	JMP        bucket
+
+// func seekAVX2(at, rows []uint32, table, hashes []uint64)
 TEXT ·seekAVX2(SB), NOSPLIT, $0-96
 	MOVQ at_base+0(FP), DI
-	MOVQ found_base+24(FP), DX
+	MOVQ rows_base+24(FP), DX
 	MOVQ table_base+48(FP), SI
-	MOVQ table_len+56(FP), R9
-	SHRQ $3, R9
+	MOVQ table_len+56(FP), R12
 	MOVQ hashes_base+72(FP), R8
 	MOVQ hashes_len+80(FP), CX
-	XORL BX, BX
-	JMP  test
+	SEEK(MATCH_AVX2)
+
+// func seekAVX512(at, rows []uint32, table, hashes []uint64)
+TEXT ·seekAVX512(SB), NOSPLIT, $0-96
+	MOVQ  at_base+0(FP), DI
+	MOVQ  rows_base+24(FP), DX
+	MOVQ  table_base+48(FP), SI
+	MOVQ  table_len+56(FP), R12
+	MOVQ  hashes_base+72(FP), R8
+	MOVQ  hashes_len+80(FP), CX
+	MOVL  $0xaaaa, AX
+	KMOVW AX, K2                  // the tags' lanes
+	SEEK(MATCH_AVX512)
+
+// func mixAVX512(hashes, words []uint64, seed uint64)
+TEXT ·mixAVX512(SB), NOSPLIT, $0-56
+	MOVQ         hashes_base+0(FP), DI
+	MOVQ         hashes_len+8(FP), CX
+	MOVQ         words_base+24(FP), SI
+	MOVQ         seed+48(FP), AX
+	VPBROADCASTQ AX, Z1
+	MOVQ         $const_firstMultiplier, AX
+	VPBROADCASTQ AX, Z2
+	MOVQ         $const_secondMultiplier, AX
+	VPBROADCASTQ AX, Z3
+	JMP          test
 
 loop:
-	LEAQ         AHEAD(BX), R10
-	CMPQ         R10, CX
-	CMOVQGE      BX, R10
-	HOME(R10)
-	PREFETCHT0   (SI)(AX*8)
-	HOME(BX)
-	VPBROADCASTQ (R8)(BX*8), Y0
-	VPSLLQ       $32, Y0, Y0          // one comparison finds both the tag and an empty slot
-	VPCMPEQD     (SI)(AX*8), Y0, Y1
-	VPCMPEQD     32(SI)(AX*8), Y0, Y2
-	VMOVMSKPS    Y1, R10
-	VMOVMSKPS    Y2, R11
-	SHLL         $8, R11
-	ORL          R11, R10
-	ORL          $0x8000, R10
-	TZCNTL       R10, R10
-	SHRL         $1, R10
-	ADDQ         R10, AX
-	MOVL         AX, (DI)(BX*4)
-	MOVQ         (SI)(AX*8), AX
-	MOVQ         AX, (DX)(BX*8)
-	INCQ         BX
+	VMOVDQU64  (SI), Z0
+	VPTERNLOGQ $0x96, (DI), Z1, Z0 // the three, xored
+	VPMULLQ    Z2, Z0, Z0
+	VPSRLQ     $32, Z0, Z4
+	VPXORQ     Z4, Z0, Z0
+	VPMULLQ    Z3, Z0, Z0
+	VMOVDQU64  Z0, (DI)
+	ADDQ       $64, SI
+	ADDQ       $64, DI
+
+test:
+	SUBQ $8, CX
+	JGE  loop
+	VZEROUPPER
+	RET
+
+// func agreeingAVX512(words, others []uint64, rows []uint32) int
+TEXT ·agreeingAVX512(SB), NOSPLIT, $0-80
+	MOVQ     words_base+0(FP), SI
+	MOVQ     words_len+8(FP), CX
+	MOVQ     others_base+24(FP), DI
+	MOVQ     rows_base+48(FP), DX
+	VPCMPEQD Y1, Y1, Y1              // NoRow
+	ANDQ     $-8, CX
+	XORL     BX, BX
+	JMP      test
+
+loop:
+	VPCMPUD   $4, (DX)(BX*4), Y1, K1     // not equal
+	VMOVDQU64 (SI)(BX*8), Z0
+	VPCMPUQ   $4, (DI)(BX*8), Z0, K1, K2
+	KORTESTB  K2, K2
+	JNZ       done
+	ADDQ      $8, BX
 
 test:
 	CMPQ BX, CX
 	JL   loop
+
+done:
+	MOVQ BX, ret+72(FP)
 	VZEROUPPER
+	RET
+
+// How many bytes ahead the words are prefetched.
+#define STREAM 2048
+
+#define SIFT(i) \
+	MOVQ  (8*i)(SI)(BX*8), AX \
+	IMULQ R9, AX              \
+	SHRXQ R10, AX, AX         \
+	SHRXQ R12, AX, R11        \
+	MOVQ  (R8)(R11*8), R11    \
+	LEAL  i(BX), R13          \
+	MOVL  R13, (DI)(DX*4)     \
+	BTQ   AX, R11             \
+	ADCQ  $0, DX
+
+// func siftBMI(s *Sieve, at []uint32, words []uint64) int
+TEXT ·siftBMI(SB), NOSPLIT, $0-64
+	MOVQ s+0(FP), AX
+	MOVQ Sieve_bits(AX), R8
+	MOVQ Sieve_multiplier(AX), R9
+	MOVQ Sieve_shift(AX), R10
+	MOVQ at_base+8(FP), DI
+	MOVQ words_base+32(FP), SI
+	MOVQ words_len+40(FP), CX
+	MOVL $6, R12
+	XORL BX, BX
+	XORL DX, DX
+	JMP  test
+
+loop:
+	PREFETCHT0 STREAM(SI)(BX*8)
+	SIFT(0)
+	SIFT(1)
+	SIFT(2)
+	SIFT(3)
+	SIFT(4)
+	SIFT(5)
+	SIFT(6)
+	SIFT(7)
+	ADDQ       $8, BX
+
+test:
+	CMPQ BX, CX
+	JL   loop
+	MOVQ DX, ret+56(FP)
 	RET

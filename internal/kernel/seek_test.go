@@ -1,6 +1,9 @@
 package kernel
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func FuzzSeek(f *testing.F) {
 	fuzzLevels(f, func(t *testing.T, data []byte) {
@@ -9,16 +12,73 @@ func FuzzSeek(f *testing.F) {
 			table[i%len(table)] = uint64(b%16)<<32 | uint64(b)
 			hashes[i] = uint64(i)*0x9e3779b9<<32 | uint64(b%32)
 		}
-		at, found := make([]uint32, len(hashes)), make([]uint64, len(hashes))
-		Seek(at, found, table, hashes)
+		table[len(data)%len(table)] = 0
+		at, rows := make([]uint32, len(hashes)), make([]uint32, len(hashes))
+		Seek(at, rows, table, hashes)
 		for i, hash := range hashes {
-			want := Home(hash, len(table))
-			for last := want + BucketSlots - 1; want < last && table[want]<<32 != 0 && table[want]>>32 != hash<<32>>32; {
-				want++
+			want := home(hash, len(table))
+			for table[want]<<32 != 0 && table[want]>>32 != hash<<32>>32 {
+				want = (want + 1) % uint32(len(table))
 			}
-			if at[i] != want || found[i] != table[want] {
+			if at[i] != want || rows[i] != uint32(table[want])-1 {
 				t.Fatalf("level %d: %#x is at slot %d, want %d", level, hash, at[i], want)
 			}
+		}
+	})
+}
+
+func scrambled(data []byte) []uint64 {
+	words := make([]uint64, len(data))
+	for i, b := range data {
+		words[i] = MixOne(uint64(b))
+	}
+	return words
+}
+
+func FuzzMix(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		words, hashes := scrambled(data), scrambled(data)
+		slices.Reverse(hashes)
+		Mix(hashes, words, 77)
+		for i, word := range words {
+			if want := MixOne(word ^ words[len(words)-1-i] ^ 77); hashes[i] != want {
+				t.Fatalf("level %d: hash %d is %#x, want %#x", level, i, hashes[i], want)
+			}
+		}
+	})
+}
+
+func FuzzAgreeing(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		words, others, rows, want := scrambled(data), scrambled(data), make([]uint32, len(data)), len(data)
+		for i, b := range slices.Backward(data) {
+			if b%3 == 0 {
+				others[i], rows[i] = 0, NoRow
+			} else if b%32 == 1 {
+				others[i], want = others[i]^1<<(i%64), i
+			}
+		}
+		if got := Agreeing(words, others, rows); got != want {
+			t.Fatalf("level %d: %d words agree, want %d", level, got, want)
+		}
+	})
+}
+
+func FuzzSieve(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		words, sieve := scrambled(data), NewSieve(make([]uint64, 4), firstMultiplier)
+		added := words[:len(words)/4]
+		for _, word := range added {
+			sieve.Add(word)
+		}
+		var want []uint32
+		for i, word := range words {
+			if slices.ContainsFunc(added, func(other uint64) bool { return sieve.bit(other) == sieve.bit(word) }) {
+				want = append(want, uint32(i))
+			}
+		}
+		if got := sieve.Sift(make([]uint32, len(words)), words); !slices.Equal(got, want) {
+			t.Fatalf("level %d: %v pass, want %v", level, got, want)
 		}
 	})
 }

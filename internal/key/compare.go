@@ -2,7 +2,6 @@ package key
 
 import (
 	"bytes"
-	"math/bits"
 
 	"github.com/zeebo/xxh3"
 
@@ -12,30 +11,20 @@ import (
 
 // Hash fills hashes with those of the flat keys from row first on.
 func (k Keys) Hash(hashes []uint64, first int, seed uint64) {
-	for i := range hashes {
-		hashes[i] = seed
-	}
+	clear(hashes)
 	for _, column := range k.Columns {
 		words := column.Words[first:][:len(hashes)]
 		if !column.hasSpans {
-			for i, word := range words {
-				hashes[i] = mix(hashes[i], word)
-			}
+			kernel.Mix(hashes, words, seed)
 			continue
 		}
 		for i, word := range words {
 			if isSpan(word) {
 				word = xxh3.HashSeed(spanOf(word).In(column.data), seed)
 			}
-			hashes[i] = mix(hashes[i], word)
+			hashes[i] = kernel.MixOne(hashes[i] ^ word ^ seed)
 		}
 	}
-}
-
-// mix multiplies twice: once would leave regular keys in regular slots.
-func mix(hash, word uint64) uint64 {
-	high, low := bits.Mul64(hash^word, 0x9e3779b97f4a7c15)
-	return (high ^ low) * 0xd6e8feb86659fd93
 }
 
 // Equal reports whether a row of the flat keys k equals a row of other.
@@ -65,9 +54,8 @@ func (k Keys) Unequal(wrong []uint32, first int, other Keys, candidates []uint32
 		kernel.Gather64(scratch, theirs.Words, candidates, 0)
 		words := mine.Words[first : first+len(candidates)]
 		if !mine.hasSpans {
-			for i, word := range words {
-				// Arithmetic, because a branch on NoRow would often be mispredicted.
-				if (word^scratch[i])&uint64(-int64(^candidates[i])>>63) != 0 {
+			for i := 0; i < len(words); i++ {
+				if i += kernel.Agreeing(words[i:], scratch[i:], candidates[i:]); i < len(words) {
 					wrong = append(wrong, uint32(i))
 				}
 			}

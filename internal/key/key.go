@@ -96,11 +96,12 @@ func (k Keys) Count(state equality.State) int {
 // Range returns the least present key of flat keys, and how many numbers lie
 // from it to the greatest. It reports false unless each key is one word, and that size is at most limit.
 func (k Keys) Range(limit uint64) (first, size uint64, ok bool) {
-	if len(k.Columns) != 1 || k.Columns[0].hasSpans {
+	words, ok := k.Words()
+	if !ok {
 		return 0, 0, false
 	}
 	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
-	for row, word := range k.Columns[0].Words {
+	for row, word := range words {
 		if k.State == nil || k.State[row] == equality.Present {
 			least, greatest = min(least, int64(word)), max(greatest, int64(word))
 			if uint64(greatest-least) >= limit {
@@ -112,4 +113,12 @@ func (k Keys) Range(limit uint64) (first, size uint64, ok bool) {
 		return 0, 0, true
 	}
 	return uint64(least), uint64(greatest-least) + 1, true
+}
+
+// Words returns the flat keys as one word each, if that is all there is to them.
+func (k Keys) Words() (words []uint64, ok bool) {
+	if len(k.Columns) != 1 || k.Columns[0].hasSpans {
+		return nil, false
+	}
+	return k.Columns[0].Words, true
 }

@@ -10,10 +10,18 @@ import (
 type equal struct {
 	index *hashindex.Index
 	pick  Pick
+	// members is nil if pairs name places among the index's members instead.
+	members []uint32
 }
 
 // Equal returns the matcher of a join on keys alone.
-func Equal(index *hashindex.Index, pick Pick) Matcher { return equal{index, pick} }
+func Equal(index *hashindex.Index, pick Pick) Matcher {
+	_, members := index.Members()
+	return equal{index, pick, members}
+}
+
+// EqualInGroupOrder is Equal with every pair, for right rows that have been put in the order of the index's members.
+func EqualInGroupOrder(index *hashindex.Index) Matcher { return equal{index: index, pick: All} }
 
 func (m equal) Effort() int {
 	if _, members := m.index.Members(); m.pick == All && len(members) > 0 {
@@ -28,7 +36,7 @@ func (m equal) Match(w *flow.Worker, left Left, emit func(Pairs) error) error {
 	}
 	a := w.Arena()
 	defer w.Release(a)
-	starts, members := m.index.Members()
+	starts, _ := m.index.Members()
 	from, to := mem.Make[uint32](a, len(left.Groups)), mem.Make[uint32](a, len(left.Groups))
 	switch m.pick {
 	case First:
@@ -41,44 +49,31 @@ func (m equal) Match(w *flow.Worker, left Left, emit func(Pairs) error) error {
 	case All:
 		kernel.Gather32(from, starts, left.Groups, 0)
 		kernel.Gather32(to, starts[1:], left.Groups, 0)
-		return Expand(a, members, from, to, left.Limit, emit)
+		return Expand(a, m.members, from, to, left.Limit, emit)
 	}
-	kernel.Gather32(from, members, from, kernel.NoRow)
+	kernel.Gather32(from, m.members, from, kernel.NoRow)
 	return emit(Pairs{Right: from})
 }
 
-// Expand pairs each left row i with the right rows members[from[i]:to[i]].
+// Expand pairs each left row i with the right rows members[from[i]:to[i]], or without members with those from from[i] up to to[i].
+// It may change from.
 func Expand(a *mem.Arena, members, from, to []uint32, limit int, emit func(Pairs) error) error {
-	// Short runs are written four at a time, past their end, to spare a mispredicted branch.
-	const stride = 4
-	lefts, rights := mem.Make[uint32](a, limit+stride), mem.Make[uint32](a, limit+stride)
-	n := 0
-	flush := func(more bool) error {
-		kernel.Gather32(rights, members, rights[:n], kernel.NoRow)
-		pairs := Pairs{Left: lefts[:n], Right: rights[:n], More: more}
-		n = 0
-		return emit(pairs)
-	}
-	for row, at := range from {
-		for end := to[row]; ; {
-			count := min(int(end-at), limit-n)
-			for i := 0; ; i += stride {
-				left, next := uint32(row), at+uint32(i)
-				*(*[stride]uint32)(lefts[n+i:]) = [stride]uint32{left, left, left, left}
-				*(*[stride]uint32)(rights[n+i:]) = [stride]uint32{next, next + 1, next + 2, next + 3}
-				if i+stride >= count {
-					break
-				}
-			}
-			if n, at = n+count, at+uint32(count); at == end {
-				break
-			}
-			if err := flush(true); err != nil {
-				return err
-			}
+	lefts, rights := mem.Make[uint32](a, limit+kernel.SpreadSlack), mem.Make[uint32](a, limit+kernel.SpreadSlack)
+	for row := 0; ; {
+		done, n := kernel.Spread(lefts, rights, from[row:], to[row:], uint32(row), limit)
+		if row += done; n == 0 && row < len(from) {
+			// This row alone has too many pairs.
+			_, n = kernel.Spread(lefts, rights, from[row:row+1], []uint32{from[row] + uint32(limit)}, uint32(row), limit)
+			from[row] += uint32(limit)
+		}
+		if members != nil {
+			kernel.Gather32(rights, members, rights[:n], kernel.NoRow)
+		}
+		more := row < len(from)
+		if err := emit(Pairs{Left: lefts[:n], Right: rights[:n], More: more}); err != nil || !more {
+			return err
 		}
 	}
-	return flush(false)
 }
 
 // Reduce returns an emit function for all the pairs of a batch of that many

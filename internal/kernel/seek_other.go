@@ -1,0 +1,8 @@
+//go:build !amd64 || purego
+
+package kernel
+
+func seek(at, rows []uint32, table, hashes []uint64)     { seekGo(at, rows, table, hashes) }
+func mix(_, _ []uint64, _ uint64) int                    { return 0 }
+func agreeing(_, _ []uint64, _ []uint32) int             { return 0 }
+func sift(*Sieve, []uint32, []uint64) (done, passed int) { return 0, 0 }
