@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -82,9 +84,22 @@ func readRecords(ctx context.Context, path string) ([]arrow.RecordBatch, error) 
 	defer batches.Release()
 	var records []arrow.RecordBatch
 	for batches.Next() {
-		record := batches.RecordBatch()
-		record.Retain()
+		record, err := trimmed(batches.RecordBatch())
+		if err != nil {
+			return nil, err
+		}
 		records = append(records, record)
 	}
 	return records, batches.Err()
+}
+
+// trimmed copies a record out of the reader's buffers, whose spare room would count towards the peak.
+func trimmed(record arrow.RecordBatch) (_ arrow.RecordBatch, err error) {
+	columns := make([]arrow.Array, record.NumCols())
+	for i, column := range record.Columns() {
+		if columns[i], err = array.Concatenate([]arrow.Array{column}, memory.DefaultAllocator); err != nil {
+			return nil, err
+		}
+	}
+	return array.NewRecordBatch(record.Schema(), columns, record.NumRows()), nil
 }

@@ -84,6 +84,7 @@ func Do(ctx context.Context, settings Settings, job func(*Run) error) error {
 	settings.Threads = min(settings.Threads, int(max(2, settings.Memory/threadMemory)))
 	run := &Run{Settings: settings, Context: ctx, Pool: mem.NewPool()}
 	defer run.Pool.Close()
+	run.Pool.AllowWaste(settings.Memory / 32)
 	return Guard(func() error { return job(run) })
 }
 

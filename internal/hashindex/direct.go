@@ -39,7 +39,7 @@ func (t *direct) insert(s *scratch, first, n int) []uint32 {
 	earlier := s.rows[:n]
 	for i, slot := range s.slots[:n] {
 		if i%kernel.PrefetchBatch == 0 {
-			kernel.PrefetchRows(mem.Bytes(t.entries), 4, s.slots[i:n])
+			kernel.PrefetchAhead(mem.Bytes(t.entries), 4, s.slots[i:n])
 		}
 		if earlier[i] = kernel.NoRow; t.keys.State != nil && t.keys.State[first+i] != equality.Present {
 			continue

@@ -31,7 +31,7 @@ func (c *hitCounter) add(w *flow.Worker, groups []uint32) {
 	hits := c.of(w.ID)
 	for i, group := range groups {
 		if i%kernel.PrefetchBatch == 0 && len(hits) > cachedCounts {
-			kernel.PrefetchRows(mem.Bytes(hits[1:]), 4, groups[i:])
+			kernel.PrefetchAhead(mem.Bytes(hits[1:]), 4, groups[i:])
 		}
 		count := &hits[group+1]
 		*count = max(*count, *count+1)

@@ -18,6 +18,8 @@ const (
 	reduceFromBytes = 1 << 20
 	// A right side of unknown size is taken to be this large.
 	assumedBytes = 64 << 20
+	// Of a right side this many times larger, little but the keys is touched, so its batches may be long.
+	sparseRatio, sparseRows = 100, 64 << 10
 )
 
 func (e *execution) shouldReduce() bool {
@@ -57,7 +59,11 @@ func (e *execution) reducedRight() (feed, error) {
 	}
 	index.ExpectMisses(pool)
 	e.account.did("Index the keys of the smaller left side, and keep only the right rows that have one of them.")
-	all := e.account.counting(right.feed(table.Scan{Prune: right.prune(left.keys)}))
+	scan := table.Scan{Prune: right.prune(left.keys)}
+	if e.plan.Inputs[table.Right].Bytes/sparseRatio > e.plan.Inputs[table.Left].Bytes {
+		scan.BatchRows = e.run.BatchRows(sparseRows)
+	}
+	all := e.account.counting(right.feed(scan))
 	return func(consume rowConsumer) error {
 		defer pool.Close()
 		return all(func(w *flow.Worker, a *mem.Arena, r *rows) error {

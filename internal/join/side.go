@@ -155,7 +155,7 @@ func (r *rows) locateStored(row int) table.Place {
 
 // keeps reports whether the vector of a want is needed once its batch is prepared.
 func (s *side) keeps(want int) bool {
-	return want >= s.payloadFrom || want < len(s.plan.Keys) && !s.isSpelledByKeys(want) && !s.bare
+	return want >= s.payloadFrom || want < len(s.plan.Keys) && !s.isSpelledByKeys(want) && !s.isItsWords() && !s.bare
 }
 
 func (s *side) termTypes() []arrow.DataType {
@@ -171,6 +171,13 @@ func (s *side) isSpelledByKeys(column int) bool {
 	return k.Rule.IsText && value.Family(k.Fields[table.Left].Type) == value.Text && value.Family(k.Fields[table.Right].Type) == value.Text
 }
 
+// isItsWords reports that the only key column has its words as its values, so those need not be held.
+func (s *side) isItsWords() bool {
+	keys := s.plan.Keys
+	return len(keys) == 1 && s.condition == nil && !s.plan.NullsEqual &&
+		keys[0].Fields[table.Left].Type.ID() == arrow.INT64 && keys[0].Fields[table.Right].Type.ID() == arrow.INT64
+}
+
 // A formatter spells values.
 type formatter func(a *mem.Arena, v vector.Vector, t arrow.DataType) vector.Text
 
@@ -179,9 +186,12 @@ func (r *rows) keyTexts(a *mem.Arena, picked []uint32, format formatter) []vecto
 	texts := make([]vector.Text, len(r.plan.Keys))
 	keys, textColumns := r.keys.Take(a, picked), 0
 	for i, k := range r.plan.Keys {
-		if r.isSpelledByKeys(i) {
+		switch {
+		case r.isSpelledByKeys(i):
 			texts[i] = keys.Text(a, textColumns)
-		} else {
+		case r.isItsWords():
+			texts[i] = format(a, keys.Integers(a), arrow.PrimitiveTypes.Int64)
+		default:
 			texts[i] = format(a, vector.Take(a, r.Vectors[i], vector.Selection{Rows: picked}), k.Fields[r.which].Type)
 		}
 		if k.Rule.IsText {

@@ -91,14 +91,18 @@ func (t *tally) duplicates(a *mem.Arena, n int, keep func(left, right int64) boo
 	// Groups are numbered in no fixed order, so a tie goes to the earlier row.
 	worse := func(a, b candidate) int { return cmp.Or(cmp.Compare(b.Pairs(), a.Pairs()), cmp.Compare(a.row, b.row)) }
 	var top []candidate
+	least := int64(2)
 	for group, hits := range t.hits {
-		c := candidate{Duplicate: report.Duplicate{Left: int64(hits), Right: int64(t.index.Size(uint32(group)))}}
-		if c.Pairs() < 2 || len(top) == n && c.Pairs() < top[n-1].Pairs() || !keep(c.Left, c.Right) {
+		left, right := int64(hits), int64(t.index.Size(uint32(group)))
+		if left*right < least || !keep(left, right) {
 			continue
 		}
-		c.row = t.index.First(uint32(group))
+		c := candidate{report.Duplicate{Left: left, Right: right}, t.index.First(uint32(group))}
 		if at, _ := slices.BinarySearchFunc(top, c, worse); at < n {
 			top = slices.Insert(top[:min(len(top), n-1)], at, c)
+		}
+		if len(top) == n {
+			least = top[n-1].Pairs()
 		}
 	}
 	worst, rows := make([]report.Duplicate, len(top)), make([]uint32, len(top))

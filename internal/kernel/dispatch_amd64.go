@@ -171,7 +171,4 @@ func gather64Prefetch(out, table []uint64, rows []uint32, absent uint64)
 func compactAVX512(at, found, rows []uint32, absent bool) int
 
 //go:noescape
-func prefetch(data []byte, spans []Span)
-
-//go:noescape
 func prefetchRows(table []byte, size int, rows []uint32)

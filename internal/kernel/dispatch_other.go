@@ -15,7 +15,6 @@ func stitch(out []byte, strands []Strand, rows int)         { stitchGo(out, stra
 func gather32(out, table, rows []uint32, absent uint32)     { Gather(out, table, rows, absent) }
 func gather64(out, table []uint64, rows []uint32, a uint64) { Gather(out, table, rows, a) }
 func compact(at, found, rows []uint32, absent bool) int     { return compactGo(at, found, rows, 0, absent) }
-func prefetch([]byte, []Span)                               {}
 func prefetchRows([]byte, int, []uint32)                    {}
 func keyWords(words []uint64, data []byte, spans []Span) uint64 {
 	return keyWordsGo(words, data, spans)

@@ -62,16 +62,18 @@ func compactGo(at, found, rows []uint32, base uint32, absent bool) (n int) {
 	return n
 }
 
-// PrefetchBatch is how many cells Prefetch is meant to be called for at a time.
+// PrefetchBatch is how many rows PrefetchAhead is meant to be called for at a time.
 const PrefetchBatch = 16
 
-// Prefetch starts loading the first cells of spans into the cache, two batches
-// of them. It ignores a span's top bit, and spans may be anything.
-func Prefetch(data []byte, spans []Span) { prefetch(data, spans[:min(len(spans), 2*PrefetchBatch)]) }
-
-// PrefetchRows is Prefetch for the rows of a table whose entries have the given size.
+// PrefetchRows starts loading into the cache the first rows, two batches of
+// them, of a table whose entries have the given size. Rows may be anything.
 func PrefetchRows(table []byte, size int, rows []uint32) {
 	prefetchRows(table, size, rows[:min(len(rows), 2*PrefetchBatch)])
+}
+
+// PrefetchAhead is PrefetchRows for the one batch that is four ahead.
+func PrefetchAhead(table []byte, size int, rows []uint32) {
+	prefetchRows(table, size, rows[min(len(rows), 4*PrefetchBatch):min(len(rows), 5*PrefetchBatch)])
 }
 
 // SpreadSlack is how many entries Spread may overwrite behind those it makes.

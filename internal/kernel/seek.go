@@ -1,6 +1,9 @@
 package kernel
 
-import "sync/atomic"
+import (
+	"bytes"
+	"sync/atomic"
+)
 
 // BucketSlots is how many slots of a hash table share a cache line.
 const BucketSlots = 8
@@ -67,4 +70,23 @@ func Agreeing(words, others []uint64, rows []uint32) int {
 		}
 	}
 	return len(words)
+}
+
+// AgreeingText is Agreeing for KeyWords of data and of otherData.
+func AgreeingText(words, others []uint64, rows []uint32, data, otherData []byte) int {
+	others, rows = others[:len(words)], rows[:len(words)]
+	for i := agreeingText(words, others, rows, data, otherData); i < len(words); i++ {
+		if rows[i] != NoRow && !EqualText(words[i], others[i], data, otherData) {
+			return i
+		}
+	}
+	return len(words)
+}
+
+// EqualText reports whether two KeyWords stand for the same text.
+func EqualText(word, other uint64, data, otherData []byte) bool {
+	if word&other < SpanForm {
+		return word == other
+	}
+	return bytes.Equal(Span(word&^SpanForm).In(data), Span(other&^SpanForm).In(otherData))
 }

@@ -30,6 +30,13 @@ func agreeing(words, others []uint64, rows []uint32) int {
 	return agreeingAVX512(words, others, rows)
 }
 
+func agreeingText(words, others []uint64, rows []uint32, data, otherData []byte) int {
+	if level < AVX2 {
+		return 0
+	}
+	return agreeingTextBMI(words, others, rows, data, otherData)
+}
+
 func sift(s *Sieve, at []uint32, words []uint64) (done, passed int) {
 	if level < AVX2 {
 		return 0, 0
@@ -52,3 +59,6 @@ func agreeingAVX512(words, others []uint64, rows []uint32) int
 
 //go:noescape
 func siftBMI(s *Sieve, at []uint32, words []uint64) int
+
+//go:noescape
+func agreeingTextBMI(words, others []uint64, rows []uint32, data, otherData []byte) int

@@ -146,6 +146,71 @@ done:
 	VZEROUPPER
 	RET
 
+// PLACE turns a word in span form into its offset, and leaves its length in n.
+#define PLACE(word, n) \
+	BZHIL R12, word, n \
+	BTRQ  $63, word    \
+	SHRXQ R12, word, word
+
+// func agreeingTextBMI(words, others []uint64, rows []uint32, data, otherData []byte) int
+TEXT ·agreeingTextBMI(SB), NOSPLIT, $0-128
+	MOVQ words_base+0(FP), SI
+	MOVQ words_len+8(FP), CX
+	MOVQ others_base+24(FP), DI
+	MOVQ rows_base+48(FP), R8
+	MOVQ data_base+72(FP), R9
+	MOVQ otherData_base+96(FP), R10
+	MOVL $const_lengthBits, R12
+	MOVQ $-1, BX
+
+next:
+	INCQ       BX
+	CMPQ       BX, CX
+	JGE        done
+	LEAQ       AHEAD(BX), AX
+	CMPQ       AX, CX
+	CMOVQGE    BX, AX
+	MOVQ       (DI)(AX*8), AX
+	PLACE(AX, DX)
+	ADDQ       AX, DX
+	PREFETCHT0 (R10)(AX*1)
+	PREFETCHT0 -1(R10)(DX*1)
+
+	CMPL  (R8)(BX*4), $-1
+	JEQ   next
+	MOVQ  (SI)(BX*8), AX
+	MOVQ  (DI)(BX*8), DX
+	TESTQ AX, DX
+	JMI   spans
+	CMPQ  AX, DX
+	JEQ   next
+	JMP   done
+
+spans:
+	PLACE(AX, R11)
+	PLACE(DX, R13)
+	CMPL R11, R13
+	JNE  done
+	ADDQ R9, AX
+	ADDQ R10, DX
+
+	// A span has at least 8 bytes. A wider load would touch cache lines that are not needed.
+	MOVQ (AX), R14
+
+chunk:
+	MOVQ -8(AX)(R11*1), R13
+	XORQ -8(DX)(R11*1), R13
+	JNZ  done
+	SUBQ $8, R11
+	CMPQ R11, $8
+	JG   chunk
+	CMPQ R14, (DX)
+	JEQ  next
+
+done:
+	MOVQ BX, ret+120(FP)
+	RET
+
 // How many bytes ahead the words are prefetched.
 #define STREAM 2048
 

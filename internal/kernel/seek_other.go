@@ -2,7 +2,8 @@
 
 package kernel
 
-func seek(at, rows []uint32, table, hashes []uint64)     { seekGo(at, rows, table, hashes) }
-func mix(_, _ []uint64, _ uint64) int                    { return 0 }
-func agreeing(_, _ []uint64, _ []uint32) int             { return 0 }
-func sift(*Sieve, []uint32, []uint64) (done, passed int) { return 0, 0 }
+func seek(at, rows []uint32, table, hashes []uint64)          { seekGo(at, rows, table, hashes) }
+func mix(_, _ []uint64, _ uint64) int                         { return 0 }
+func agreeing(_, _ []uint64, _ []uint32) int                  { return 0 }
+func sift(*Sieve, []uint32, []uint64) (done, passed int)      { return 0, 0 }
+func agreeingText(_, _ []uint64, _ []uint32, _, _ []byte) int { return 0 }

@@ -64,6 +64,33 @@ func FuzzAgreeing(f *testing.F) {
 	})
 }
 
+func FuzzAgreeingText(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		other, spans, rows := slices.Clone(data), make([]Span, len(data)), make([]uint32, len(data))
+		for i, b := range data {
+			if spans[i] = NewSpan(i, min(int(b), len(data)-i)); b%5 == 0 {
+				rows[i] = NoRow
+			}
+		}
+		if len(data)%4 != 0 {
+			other[len(data)*3/4]++
+		}
+		words, others := make([]uint64, len(data)), make([]uint64, len(data))
+		KeyWords(words, data, spans)
+		KeyWords(others, other, spans)
+		for from := 0; from < len(spans); from++ {
+			want := from
+			for want < len(spans) && (rows[want] == NoRow || slices.Equal(spans[want].In(data), spans[want].In(other))) {
+				want++
+			}
+			if got := from + AgreeingText(words[from:], others[from:], rows[from:], data, other); got != want {
+				t.Fatalf("level %d: texts agree from %d up to %d, want %d", level, from, got, want)
+			}
+			from = want
+		}
+	})
+}
+
 func FuzzSieve(f *testing.F) {
 	fuzzLevels(f, func(t *testing.T, data []byte) {
 		words, sieve := scrambled(data), NewSieve(make([]uint64, 4), firstMultiplier)

@@ -94,23 +94,3 @@ block:
 	JLE     row
 	VZEROUPPER
 	RET
-
-// func prefetch(data []byte, spans []Span)
-TEXT ·prefetch(SB), NOSPLIT, $0-48
-	MOVQ data_base+0(FP), DI
-	MOVQ spans_base+24(FP), SI
-	MOVQ spans_len+32(FP), CX
-	JMP  test
-
-loop:
-	MOVQ       (SI), AX
-	SHLQ       $1, AX
-	SHRQ       $(const_lengthBits+1), AX
-	PREFETCHT0 (DI)(AX*1)
-	PREFETCHT0 31(DI)(AX*1)
-	ADDQ       $8, SI
-
-test:
-	DECQ CX
-	JGE  loop
-	RET

@@ -1,12 +1,9 @@
 package key
 
 import (
-	"bytes"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/tenon/tenon/internal/kernel"
-	"github.com/tenon/tenon/internal/mem"
 )
 
 // Hash fills hashes with those of the flat keys from row first on.
@@ -39,8 +36,8 @@ func (k Keys) Equal(row uint32, other Keys, otherRow uint32) bool {
 }
 
 func (c *Column) equal(word uint64, other *Column, otherWord uint64) bool {
-	if c.isText && isSpan(word&otherWord) {
-		return bytes.Equal(spanOf(word).In(c.data), spanOf(otherWord).In(other.data))
+	if c.hasSpans {
+		return kernel.EqualText(word, otherWord, c.data, other.data)
 	}
 	return word == otherWord
 }
@@ -53,19 +50,13 @@ func (k Keys) Unequal(wrong []uint32, first int, other Keys, candidates []uint32
 		mine, theirs := &k.Columns[c], &other.Columns[c]
 		kernel.Gather64(scratch, theirs.Words, candidates, 0)
 		words := mine.Words[first : first+len(candidates)]
-		if !mine.hasSpans {
-			for i := 0; i < len(words); i++ {
-				if i += kernel.Agreeing(words[i:], scratch[i:], candidates[i:]); i < len(words) {
-					wrong = append(wrong, uint32(i))
-				}
+		for i := 0; i < len(words); i++ {
+			if mine.hasSpans {
+				i += kernel.AgreeingText(words[i:], scratch[i:], candidates[i:], mine.data, theirs.data)
+			} else {
+				i += kernel.Agreeing(words[i:], scratch[i:], candidates[i:])
 			}
-			continue
-		}
-		for i, word := range words {
-			if i%kernel.PrefetchBatch == 0 {
-				kernel.Prefetch(theirs.data, mem.Cast[kernel.Span](scratch[i:len(words)]))
-			}
-			if candidates[i] != kernel.NoRow && !mine.equal(word, theirs, scratch[i]) {
+			if i < len(words) {
 				wrong = append(wrong, uint32(i))
 			}
 		}

@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"strconv"
 
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/tenon/tenon/internal/equality"
+
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
@@ -62,4 +65,13 @@ func (k Keys) AreNumbers(rows []uint32) bool {
 		}
 	}
 	return true
+}
+
+// Integers returns flat keys that were read from one column of Int64 as that column.
+func (k Keys) Integers(a *mem.Arena) vector.Vector {
+	if k.Rows == 0 {
+		return vector.Nulls(0)
+	}
+	present := vector.Bitmap(a, k.Rows, func(row int) bool { return k.State == nil || k.State[row] == equality.Present })
+	return vector.Fixed(arrow.PrimitiveTypes.Int64, k.Columns[0].Words, present)
 }

@@ -7,9 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// HugePage is the size of a huge page.
-const HugePage = 2 << 20
-
 // Collapse asks Linux 6.1 or later to back one aligned stretch of a file on tmpfs with a huge page.
 func Collapse(fd int, offset int64) error {
 	// The request needs a mapping at an aligned address, which has to be cut from a larger one.

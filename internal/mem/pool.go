@@ -13,12 +13,30 @@ import (
 // whole vector registers without a special case for the last bytes.
 const Slack = 64
 
-// mapThreshold is the size below which a system call costs more than it saves.
-const mapThreshold = 1 << 20
+// HugePage is the size of a huge page.
+const HugePage = 2 << 20
+
+const (
+	// mapThreshold is the size below which a system call costs more than it saves.
+	mapThreshold = 1 << 20
+	// Above hugeFrom, a block leaves little of its huge pages unused.
+	hugeFrom = 4 << 20
+	// From wastefulFrom on, a whole huge page is quicker to get than the small ones that would do.
+	wastefulFrom = 512 << 10
+	// mostWasteful bounds the smaller blocks that have huge pages at one time.
+	mostWasteful = 32
+)
+
+// A family is what a pool shares with all its descendants.
+type family struct {
+	used atomic.Int64
+	// wasteful is how many more of the smaller blocks may have huge pages.
+	wasteful atomic.Int64
+}
 
 // A Pool is a set of blocks that are freed together.
 type Pool struct {
-	total *atomic.Int64 // shared by a pool and all its descendants
+	*family
 
 	loose block // what Count has added
 
@@ -29,9 +47,10 @@ type Pool struct {
 }
 
 type block struct {
-	data    []byte
-	mapped  bool
-	counted atomic.Int64
+	data     []byte
+	mapped   bool
+	wasteful bool
+	counted  atomic.Int64
 }
 
 // An ExhaustedError is the panic value when the system refuses memory.
@@ -46,15 +65,18 @@ func (e *ExhaustedError) Error() string {
 }
 
 // NewPool returns an empty pool.
-func NewPool() *Pool { return newPool(nil, new(atomic.Int64)) }
+func NewPool() *Pool { return newPool(nil, new(family)) }
 
-func newPool(parent *Pool, total *atomic.Int64) *Pool {
-	return &Pool{total: total, parent: parent, children: map[*Pool]struct{}{}, blocks: map[*block]struct{}{}}
+// AllowWaste lets the family leave up to that many bytes of huge pages unused, and uncounted, for speed.
+func (p *Pool) AllowWaste(bytes int64) { p.wasteful.Store(min(bytes/HugePage, mostWasteful)) }
+
+func newPool(parent *Pool, f *family) *Pool {
+	return &Pool{family: f, parent: parent, children: map[*Pool]struct{}{}, blocks: map[*block]struct{}{}}
 }
 
 // Child returns a pool that may be closed early, and is closed with p at the latest.
 func (p *Pool) Child() *Pool {
-	child := newPool(p, p.total)
+	child := newPool(p, p.family)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.children[child] = struct{}{}
@@ -62,7 +84,7 @@ func (p *Pool) Child() *Pool {
 }
 
 // Used returns the bytes in use by the whole family of pools that p belongs to.
-func (p *Pool) Used() int64 { return p.total.Load() }
+func (p *Pool) Used() int64 { return p.used.Load() }
 
 // Close frees every block. Nothing allocated from p may be used afterwards.
 func (p *Pool) Close() {
@@ -76,7 +98,7 @@ func (p *Pool) Close() {
 	for b := range blocks {
 		p.discard(b)
 	}
-	p.total.Add(-p.loose.counted.Swap(0))
+	p.used.Add(-p.loose.counted.Swap(0))
 	if p.parent != nil {
 		p.parent.mu.Lock()
 		delete(p.parent.children, p)
@@ -103,42 +125,51 @@ func (p *Pool) Count(bytes int) { p.count(&p.loose, bytes) }
 // reserve returns a zeroed block that is not counted yet: untouched pages cost nothing.
 func (p *Pool) reserve(size int) *block {
 	b := new(block)
-	b.allocate(size)
+	p.grow(b, size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.blocks[b] = struct{}{}
 	return b
 }
 
-func (b *block) allocate(size int) {
-	b.mapped = canMap && size >= mapThreshold
-	if !b.mapped {
-		b.data = Bytes(make([]uint64, (size+7)/8))
-		return
+// grow gives a block at least size bytes, and keeps its contents.
+func (p *Pool) grow(b *block, size int) {
+	p.stopWasting(b)
+	if canMap && size >= wastefulFrom && size <= hugeFrom {
+		if b.wasteful = true; p.wasteful.Add(-1) < 0 {
+			p.stopWasting(b)
+		}
 	}
+	var data []byte
 	var err error
-	if b.data, err = mapPages(size); err != nil {
-		panic(&ExhaustedError{size, err})
+	huge, wasMapped := b.wasteful || size > hugeFrom, b.mapped
+	switch b.mapped = canMap && (huge || size >= mapThreshold); {
+	case wasMapped:
+		data, err = remapPages(b.data, size, huge)
+	case b.mapped:
+		data, err = mapPages(size, huge)
+		copy(data, b.data)
+	default:
+		data = Bytes(make([]uint64, (size+7)/8))
+		copy(data, b.data)
 	}
-}
-
-func (b *block) grow(size int) {
-	if !b.mapped {
-		old := b.data
-		b.allocate(size)
-		copy(b.data, old)
-		return
-	}
-	data, err := remapPages(b.data, size)
 	if err != nil {
+		b.mapped = wasMapped
 		panic(&ExhaustedError{size, err})
 	}
 	b.data = data
 }
 
+func (p *Pool) stopWasting(b *block) {
+	if b.wasteful {
+		b.wasteful = false
+		p.wasteful.Add(1)
+	}
+}
+
 func (p *Pool) count(b *block, size int) {
 	b.counted.Add(int64(size))
-	p.total.Add(int64(size))
+	p.used.Add(int64(size))
 }
 
 func (p *Pool) free(b *block) {
@@ -149,9 +180,10 @@ func (p *Pool) free(b *block) {
 }
 
 func (p *Pool) discard(b *block) {
-	p.total.Add(-b.counted.Load())
+	p.used.Add(-b.counted.Load())
 	if b.mapped {
 		unmapPages(b.data)
 	}
+	p.stopWasting(b)
 	b.data = nil
 }

@@ -60,6 +60,6 @@ func (r *Region[T]) grow(size int) {
 	r.moving.Lock()
 	defer r.moving.Unlock()
 	if size > len(r.block.data) {
-		r.block.grow(2 * size)
+		r.pool.grow(r.block, 2*size)
 	}
 }
