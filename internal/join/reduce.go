@@ -18,7 +18,7 @@ const (
 	reduceFromBytes = 1 << 20
 	// A right side of unknown size is taken to be this large.
 	assumedBytes = 64 << 20
-	// Of a right side this many times larger, little but the keys is touched, so its batches may be long.
+	// Of a typed right side this many times larger, little but the keys is touched, so its batches may be long.
 	sparseRatio, sparseRows = 100, 64 << 10
 )
 
@@ -60,7 +60,7 @@ func (e *execution) reducedRight() (feed, error) {
 	index.ExpectMisses(pool)
 	e.account.did("Index the keys of the smaller left side, and keep only the right rows that have one of them.")
 	scan := table.Scan{Prune: right.prune(left.keys)}
-	if e.plan.Inputs[table.Right].Bytes/sparseRatio > e.plan.Inputs[table.Left].Bytes {
+	if inputs := e.plan.Inputs; inputs[table.Right].Bytes/sparseRatio > inputs[table.Left].Bytes && inputs[table.Right].Schema.Fields[0].Typing != table.Inferred {
 		scan.BatchRows = e.run.BatchRows(sparseRows)
 	}
 	all := e.account.counting(right.feed(scan))

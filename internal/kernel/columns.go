@@ -124,7 +124,7 @@ func Runs(heads, rows []uint32) []uint32 {
 }
 
 // PackRuns is Weigh and Pack for rows of an Arrow text array, a run at a time.
-// Out must have the right size. It may overwrite the spare capacity of out and ends.
+// Out must be large enough. It may overwrite all the capacity of out and ends.
 func PackRuns[Offset int32 | int64](out []byte, ends []Offset, data []byte, offsets []Offset, rows, heads []uint32) {
 	done, at := packRuns(out, ends, data, offsets, rows, heads)
 	for run := done; run+1 < len(heads); run++ {

@@ -82,7 +82,7 @@ func runs(heads, rows []uint32) (done, found int) {
 	return done, runsAVX512(heads, rows[:done])
 }
 
-// packRuns leaves out the last runs, since the kernel moves 128 bytes at a time.
+// packRuns leaves out the last runs, since the kernel moves 256 bytes at a time.
 func packRuns[Offset int32 | int64](out []byte, ends []Offset, data []byte, offsets []Offset, rows, heads []uint32) (done, size int) {
 	const block = 256
 	if level < AVX512 {

@@ -194,6 +194,7 @@ run:                                   \
 	broadcast  AX, Z0                  \
 shift:                                 \
 	PREFETCHT0 STREAM(R13)             \
+	PREFETCHT0 STREAM(BX)              \
 	add        size(BX), Z0, Z1        \
 	add        (64+size)(BX), Z0, Z2   \
 	VMOVDQU64  Z1, (R13)               \

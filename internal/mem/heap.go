@@ -19,6 +19,7 @@ var slabBytes atomic.Int64
 // good for as long as anybody holds it. The zero value is ready for use.
 type Heap struct {
 	free  []byte
+	last  []byte // free as it was before the last Take, if that took from it
 	total int
 }
 
@@ -27,14 +28,22 @@ func (h *Heap) Take(size int) []byte {
 	padded := (size + 63) &^ 63
 	h.total += padded
 	if padded > largestSlab/4 {
+		h.last = nil
 		return newSlab(padded + Slack)[:size]
 	}
 	if padded+Slack > len(h.free) {
 		h.free = newSlab(min(h.total+Slack, largestSlab))
 	}
 	taken := h.free[: size : padded+Slack]
-	h.free = h.free[padded:]
+	h.last, h.free = h.free, h.free[padded:]
 	return taken
+}
+
+// Shorten takes back all but the first size bytes of what Take last returned.
+func (h *Heap) Shorten(size int) {
+	if h.last != nil {
+		h.free = h.last[(size+63)&^63:]
+	}
 }
 
 func newSlab(size int) []byte {

@@ -15,7 +15,9 @@ type builder struct {
 	scratch *mem.Arena
 	// memory returns room for a buffer of the result, with Slack that is free until the next call.
 	memory func(size int) []byte
-	limit  int
+	// shorten, if set, takes back the end of the last buffer.
+	shorten func(size int)
+	limit   int
 	// dictionary returns a dictionary as the result may refer to it.
 	dictionary func(builder, arrow.ArrayData) arrow.ArrayData
 }
@@ -45,7 +47,7 @@ func inArena(a *mem.Arena) builder {
 // copying returns a builder whose arrays refer to nothing of their sources. It copies each dictionary once.
 func copying(scratch *mem.Arena, memory func(size int) []byte) builder {
 	var copies memo[arrow.ArrayData]
-	return builder{scratch, memory, math.MaxInt, func(b builder, dictionary arrow.ArrayData) arrow.ArrayData {
+	return builder{scratch: scratch, memory: memory, limit: math.MaxInt, dictionary: func(b builder, dictionary arrow.ArrayData) arrow.ArrayData {
 		b.memory, b.limit = memory, math.MaxInt
 		return copies.of(dictionary, func(dictionary arrow.ArrayData) arrow.ArrayData {
 			return b.splice(whole(dictionary), dictionary.DataType())

@@ -20,8 +20,9 @@ type Keeper struct {
 
 // NewKeeper returns a keeper whose arrays are on Go's heap, or share the buffers of a Lasting array.
 func NewKeeper() *Keeper {
-	k := &Keeper{builder: copying(nil, new(mem.Heap).Take), shares: true}
-	k.builder.limit = largestBuffer
+	heap := new(mem.Heap)
+	k := &Keeper{builder: copying(nil, heap.Take), shares: true}
+	k.builder.limit, k.builder.shorten = largestBuffer, heap.Shorten
 	return k
 }
 
@@ -29,7 +30,7 @@ func NewKeeper() *Keeper {
 // and start at offset 0 and hold only their own rows.
 func NewCopier(a *mem.Arena) *Keeper {
 	k := NewKeeper()
-	k.builder.memory, k.shares = inArena(a).memory, false
+	k.builder.memory, k.builder.shorten, k.shares = inArena(a).memory, nil, false
 	return k
 }
 

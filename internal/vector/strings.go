@@ -125,15 +125,24 @@ func packed[Offset int32 | int64](b builder, v Vector, t arrow.DataType) *array.
 }
 
 func packedRuns[Offset int32 | int64](b builder, from arrow.ArrayData, s Selection, heads []uint32, t arrow.DataType) *array.Data {
-	stored, size := bufferOf[Offset](from, 1), 0
-	for run, head := range heads[1:] {
-		size += int(stored[s.Rows[head-1]+1] - stored[s.Rows[heads[run]]])
+	// The cells that are left out may be given room too, which spares a pass over the offsets.
+	const mostSpare = 1 << 20
+	stored := bufferOf[Offset](from, 1)
+	size := int(stored[s.Rows[s.Len()-1]+1] - stored[s.Rows[0]])
+	if b.shorten == nil || size > mostSpare {
+		size = 0
+		for run, head := range heads[1:] {
+			size += int(stored[s.Rows[head-1]+1] - stored[s.Rows[heads[run]]])
+		}
 	}
 	// The spare capacity of offsets becomes part of data.
 	offsets := slices.Clip(allocate[Offset](b, s.Len()+1))
 	offsets[0] = 0
 	data := allocate[byte](b, size)
 	kernel.PackRuns(data, offsets[1:], bufferBytes(from, 2), stored, s.Rows, heads)
+	if data = data[:offsets[s.Len()]]; b.shorten != nil {
+		b.shorten(len(data))
+	}
 	return newData(t, s.Len(), b.takeValidity(from, s), [][]byte{mem.Bytes(offsets), data})
 }
 
