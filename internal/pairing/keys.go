@@ -65,6 +65,27 @@ func (t *Keys[K]) Find(key K) (number int) {
 	return number
 }
 
+// Guess gives the number that each key's first slot leads to, and counts those that are right. Nothing
+// branches on what it loads, so its cache misses overlap, and later lookups of the keys have few.
+func (t *Keys[K]) Guess(keys []K, numbers []int) (guesses []int, right int) {
+	if t.slots == nil || len(t.keys) == 0 {
+		return nil, 0
+	}
+	numbers = numbers[:len(keys)]
+	for i, key := range keys {
+		numbers[i] = int(t.hasher.hash(key) >> (t.shift & 63))
+	}
+	for i, at := range numbers {
+		numbers[i] = max(int(t.slots[at])&(len(t.slots)-1), 1) - 1
+	}
+	for i, number := range numbers {
+		if t.keys[number] == keys[i] {
+			right++
+		}
+	}
+	return numbers, right
+}
+
 // search gives the key's number, or else -1, the slot where it belongs and its tag.
 func (t *Keys[K]) search(key K) (number, at int, tag uint32) {
 	if t.slots == nil {

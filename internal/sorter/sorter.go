@@ -20,7 +20,7 @@ import (
 
 const (
 	// share is the fraction of the memory limit that one sorter takes.
-	share = 10
+	share = 12
 	// blockBytes is the size of the pieces that a run is read back in.
 	blockBytes = 64 << 10
 	// orderBytes is what sorting takes for each row: its item, half a spare one, and its number.

@@ -21,6 +21,8 @@ type gridCell struct {
 	firstWindow Span
 }
 
+func (*grid[K]) Expect([]K) {}
+
 func (g *grid[K]) Place(t int64, _ K) Pane {
 	if g.recent.Holds(t) {
 		return g.recentPane

@@ -18,6 +18,8 @@ type Closed struct {
 type Panes[K comparable] interface {
 	// Place gives the pane of a row that is not late. Only sessions look at the key.
 	Place(t int64, key K) Pane
+	// Expect is told the keys of some rows that are about to be placed. It only makes that faster.
+	Expect(keys []K)
 	// Close gives the next window with rows that ends at or before the watermark,
 	// in order of end, then start. Call it until it has no more.
 	Close(watermark int64) (Closed, bool)
@@ -74,9 +76,12 @@ func (q *queue) pop() queued {
 	last := len(h) - 1
 	first, item, at := h[0], h[last], 0
 	for child := 1; child < last; child = 2*at + 1 {
-		if child+1 < last && h[child+1].time < h[child].time {
-			child++
+		// This compiles without a branch, which would be mispredicted. The last item is still there to be a sibling.
+		second := 0
+		if h[child+1].time < h[child].time {
+			second = 1
 		}
+		child += second
 		if h[child].time >= item.time {
 			break
 		}

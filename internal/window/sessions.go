@@ -9,41 +9,44 @@ import (
 
 // sessions merges each key's rows without searching or moving any:
 //
-//  1. Time is cut into buckets one gap long. A key's rows in one bucket are less than a
-//     gap apart, so they are in one session. They are a pane.
-//  2. When the watermark is a gap past a pane's last row, nothing more can come near it.
-//  3. If the key's next bucket then has a row within the gap, the session goes on there.
-//     Otherwise it has ended.
+//  1. Time is cut into buckets one gap long. A key's rows in one bucket are less than a gap
+//     apart, so they are in one session, and share a pane.
+//  2. A key's first row in a bucket goes on with its pane of the bucket before, if that is
+//     within the gap. So a session whose rows come in order is one pane.
+//  3. When the watermark is a gap past a pane's last row, nothing more can come near it.
+//  4. If the key's next bucket then has a row within the gap, the session goes on in that
+//     row's pane. Otherwise it has ended.
 type sessions[K comparable] struct {
 	gap     int64
 	runs    table[run[K]]
 	buckets map[int64]*bucket[K] // by start
+	starts  queue                // of the buckets
 	// recent is the bucket of the last row, and spare a dropped one whose memory the next can use.
 	recent, spare *bucket[K]
-	// due has the panes that step 2 has not reached. A time in it is too early if rows came since.
+	// due has the panes that step 3 has not reached. A time in it is too early if rows came since.
 	due queue
 
 	ended []ending // sessions that end together and are yet to be given, the last to start first
 	panes []Pane
+
+	guesses []int
+	read    int64 // keeps the compiler from dropping Expect's loads
 }
 
 // A bucket has a pane for each of its keys. It is dropped whole, so no key is ever deleted.
 type bucket[K comparable] struct {
-	start     int64
-	keys      pairing.Keys[K]
-	panes     []Pane // by key number
-	unsettled int
-	next      *bucket[K] // once it has been found
+	Span
+	keys  pairing.Keys[K]
+	panes []Pane // by key number
 }
 
 // A run is the rows of a pane.
 type run[K comparable] struct {
-	bucket *bucket[K]
-	key    K
-	// first is the time of the first row, and after step 3 that of the session's first.
+	// first is the time of the first row, and after step 4 that of the session's first.
 	first, last int64
 	// previous is the session's pane before this one.
 	previous Pane
+	key      K
 }
 
 // An ending is a session and its last pane.
@@ -55,21 +58,58 @@ type ending struct {
 const noPane Pane = -1
 
 func (s *sessions[K]) Place(t int64, key K) Pane {
+	if s.recent == nil || !s.recent.Holds(t) {
+		s.recent = s.bucketAt(t - floorMod(t, s.gap))
+	}
 	b := s.recent
-	if b == nil || !(Span{b.start, b.start + s.gap}).Holds(t) {
-		b = s.bucketAt(t - floorMod(t, s.gap))
-		s.recent = b
+	number, isNew := b.keys.Add(key)
+	if isNew {
+		b.panes = append(b.panes, s.paneFor(t, key, b))
 	}
-	if number, isNew := b.keys.Add(key); !isNew {
-		r := &s.runs.of[b.panes[number]]
-		r.first, r.last = min(r.first, t), max(r.last, t)
-		return b.panes[number]
+	r := &s.runs.of[b.panes[number]]
+	r.first, r.last = min(r.first, t), max(r.last, t)
+	return b.panes[number]
+}
+
+// Expect brings what Place will read into the cache.
+func (s *sessions[K]) Expect(keys []K) {
+	if s.recent == nil {
+		return
 	}
-	pane := s.runs.add(run[K]{b, key, t, t, noPane})
-	b.panes = append(b.panes, pane)
-	b.unsettled++
+	s.guesses = slices.Grow(s.guesses, len(keys))
+	for _, b := range [...]*bucket[K]{s.recent, s.buckets[s.recent.Start-s.gap]} {
+		if b == nil {
+			continue
+		}
+		numbers, right := b.keys.Guess(keys, s.guesses)
+		sum := int64(right)
+		for _, number := range numbers {
+			sum += s.runs.of[b.panes[number]].last
+		}
+		s.read = sum
+	}
+}
+
+// paneFor takes step 2. The pane of the bucket before may have been spent and be
+// another's now: then its last row is in no bucket so early.
+func (s *sessions[K]) paneFor(t int64, key K, b *bucket[K]) Pane {
+	if pane := s.find(key, b.Start-s.gap); pane != noPane {
+		if last := s.runs.of[pane].last; last < b.Start && t < last+s.gap {
+			return pane
+		}
+	}
+	pane := s.runs.add(run[K]{t, t, noPane, key})
 	s.due.push(queued{t + s.gap, pane})
 	return pane
+}
+
+func (s *sessions[K]) find(key K, bucketStart int64) Pane {
+	if b := s.buckets[bucketStart]; b != nil {
+		if number := b.keys.Find(key); number >= 0 {
+			return b.panes[number]
+		}
+	}
+	return noPane
 }
 
 func (s *sessions[K]) bucketAt(start int64) *bucket[K] {
@@ -78,15 +118,20 @@ func (s *sessions[K]) bucketAt(start int64) *bucket[K] {
 		if b, s.spare = s.spare, nil; b == nil {
 			b = new(bucket[K])
 		}
-		b.start, s.buckets[start] = start, b
+		b.Span, s.buckets[start] = Span{start, start + s.gap}, b
+		s.starts.push(queued{time: start})
 	}
 	return b
 }
 
-func (s *sessions[K]) drop(b *bucket[K]) {
-	delete(s.buckets, b.start)
-	b.keys.Reset()
-	b.panes, b.next, s.spare, s.recent = b.panes[:0], nil, b, nil
+// dropBuckets drops those that no row from now on lies in or next to.
+func (s *sessions[K]) dropBuckets(now int64) {
+	for len(s.starts) > 0 && s.starts[0].time+s.gap <= now-s.gap {
+		b := s.buckets[s.starts.pop().time]
+		delete(s.buckets, b.Start)
+		b.keys.Reset()
+		b.panes, s.spare, s.recent = b.panes[:0], b, nil
+	}
 }
 
 func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
@@ -94,7 +139,8 @@ func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
 		if len(s.due) == 0 || s.due[0].time > watermark {
 			return Closed{}, false
 		}
-		for end := s.due[0].time; len(s.due) > 0 && s.due[0].time == end; {
+		end := s.due[0].time
+		for s.dropBuckets(end); len(s.due) > 0 && s.due[0].time == end; {
 			s.settle(s.due.pop())
 		}
 		if len(s.ended) > 1 {
@@ -109,45 +155,23 @@ func (s *sessions[K]) Close(watermark int64) (Closed, bool) {
 			previous := s.runs.of[pane].previous
 			s.panes = append(s.panes, pane)
 			s.runs.remove(pane)
+			s.runs.of[pane].last = Forever
 			pane = previous
 		}
 	}
 	s.ended = s.ended[:n]
-	slices.Reverse(s.panes) // Earlier panes mostly have earlier rows.
 	return Closed{span, s.panes, s.panes}, true
 }
 
-// settle takes steps 2 and 3 for one pane.
+// settle takes steps 3 and 4 for one pane.
 func (s *sessions[K]) settle(item queued) {
 	r := &s.runs.of[item.pane]
 	end := r.last + s.gap
 	if end > item.time {
 		s.due.push(queued{end, item.pane})
-		return
-	}
-	next := s.nextRun(r)
-	if r.bucket.unsettled--; r.bucket.unsettled == 0 {
-		s.drop(r.bucket)
-	}
-	r.bucket = nil // A long session must not keep other keys alive.
-	if next != nil && next.first < end {
-		next.first, next.previous = r.first, item.pane
+	} else if next := s.find(r.key, end-floorMod(end, s.gap)); next != noPane && s.runs.of[next].first < end {
+		s.runs.of[next].first, s.runs.of[next].previous = r.first, item.pane
 	} else {
 		s.ended = append(s.ended, ending{Span{r.first, end}, item.pane})
 	}
-}
-
-// nextRun gives the run of the same key in the next bucket, or nil. That bucket
-// outlasts this one, since each of its rows is due after all of these.
-func (s *sessions[K]) nextRun(r *run[K]) *run[K] {
-	b := r.bucket
-	if b.next == nil {
-		if b.next = s.buckets[b.start+s.gap]; b.next == nil {
-			return nil
-		}
-	}
-	if number := b.next.keys.Find(r.key); number >= 0 {
-		return &s.runs.of[b.next.panes[number]]
-	}
-	return nil
 }

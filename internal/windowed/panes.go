@@ -13,38 +13,64 @@ type panes struct {
 	*execution
 	tracker window.Panes[sessionKey]
 	rows    [][2][]stretch // by pane
+	placed  []placing
+	last    [2]int // each side's latest in placed
 	// rounds has the windows that have closed but are not joined yet, and spent the rows that no later window has.
-	rounds [2]round
-	spent  []stretch
-	merged []stretch
+	rounds    [2]round
+	spent     []stretch
+	merged    []stretch
+	collected int // rows of the rounds
 }
 
 func newPanes(e *execution) *panes {
 	return &panes{execution: e, tracker: window.NewPanes[sessionKey](e.timing.scheme), rounds: e.newRounds()}
 }
 
+const expectRows = 64
+
 func (p *panes) add(side table.Side, h *held, row int) {
 	var key sessionKey
 	if h.keys != nil {
-		key = h.keys[row]
+		if key = h.keys[row]; row%expectRows == 0 {
+			p.tracker.Expect(h.keys[row:min(row+expectRows, h.Rows)])
+		}
 	}
 	pane := int(p.tracker.Place(h.times[row], key))
 	if pane == len(p.rows) {
 		p.rows = append(p.rows, [2][]stretch{})
 	}
-	p.rows[pane][side] = extend(p.rows[pane][side], stretch{h, int32(row), int32(row + 1)})
+	if n := p.last[side]; n < len(p.placed) && p.placed[n].takes(side, pane, h, row) {
+		p.placed[n].to++
+	} else {
+		p.last[side], p.placed = len(p.placed), append(p.placed, placing{stretch{h, int32(row), int32(row + 1)}, pane, side})
+	}
+}
+
+// A placing is rows on their way to a pane. Many are moved in one loop, so that the cache misses overlap.
+type placing struct {
+	stretch
+	pane int
+	side table.Side
+}
+
+func (p *placing) takes(side table.Side, pane int, h *held, row int) bool {
+	return p.pane == pane && p.side == side && p.block == h && p.to == int32(row)
 }
 
 // collect moves windows that end by mark to the rounds, and reports whether it stopped because those are full.
 func (p *panes) collect(mark int64) (full bool) {
-	for len(p.rounds[table.Left].stretches)+len(p.rounds[table.Right].stretches) < p.run.BatchRows(2*roundRows) {
+	for _, one := range p.placed {
+		p.rows[one.pane][one.side] = append(p.rows[one.pane][one.side], one.stretch)
+	}
+	p.placed = p.placed[:0]
+	for p.collected < p.run.BatchRows(roundRows) {
 		closed, ok := p.tracker.Close(mark)
 		if !ok {
 			return false
 		}
 		for side := range p.rounds {
 			if closed.End > p.closed { // An earlier run wrote the others.
-				p.rounds[side].add(closed.Span, p.inArrivalOrder(closed.Panes, side))
+				p.collected += p.rounds[side].add(closed.Span, p.inArrivalOrder(closed.Panes, side))
 			}
 			for _, pane := range closed.Spent {
 				rows := &p.rows[pane][side]
@@ -85,7 +111,7 @@ func (p *panes) release(mark int64) error {
 	for full := true; full; {
 		full = p.collect(mark)
 		left, right := &p.rounds[table.Left], &p.rounds[table.Right]
-		if len(left.stretches)+len(right.stretches) > 0 {
+		if p.collected > 0 {
 			p.setRounds(&p.rounds)
 			if err := p.inOrder(p.run, p.scan, p.consume); err != nil {
 				return err
@@ -93,7 +119,7 @@ func (p *panes) release(mark int64) error {
 			p.tally.add(p.Join.Report())
 		}
 		p.forget(p.spent)
-		left.stretches, right.stretches, p.spent = left.stretches[:0], right.stretches[:0], p.spent[:0]
+		left.stretches, right.stretches, p.spent, p.collected = left.stretches[:0], right.stretches[:0], p.spent[:0], 0
 	}
 	return nil
 }

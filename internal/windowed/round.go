@@ -38,10 +38,11 @@ type round struct {
 	stretches []windowedStretch
 }
 
-func (r *round) add(w window.Span, stretches []stretch) {
+func (r *round) add(w window.Span, stretches []stretch) (rows int) {
 	for _, s := range stretches {
-		r.stretches = append(r.stretches, windowedStretch{s, w})
+		r.stretches, rows = append(r.stretches, windowedStretch{s, w}), rows+s.rows()
 	}
+	return rows
 }
 
 // cut stops a batch at the end of a block that gave it enough rows, since such a batch needs no copying.

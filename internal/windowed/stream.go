@@ -173,7 +173,9 @@ func (e *execution) take(i int, l *lane) error {
 		e.watermark.Observe(i, t)
 	}
 	if e.pending%collectEvery == 0 {
-		e.store.collect(e.watermark.Mark())
+		if e.store.collect(e.watermark.Mark()) {
+			return e.round()
+		}
 	}
 	return nil
 }
