@@ -11,6 +11,7 @@ import (
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/printable"
+	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/suggest"
 	"github.com/tenon/tenon/internal/table"
 )
@@ -23,6 +24,8 @@ type Explanation struct {
 	Rows int64
 	// Report is the one that writing would return. Its Method says how the pairs are found.
 	Report *Report
+	// SQL is what a cluster would run, if the work is [RunOn] one. If that makes no report, Rows is 0.
+	SQL string
 }
 
 // Explain runs the table's joins and checks without making or writing any rows,
@@ -38,7 +41,14 @@ func (t *Table) Explain(ctx context.Context, options ...RunOption) (*Explanation
 	}}
 	var e Explanation
 	var err error
-	e.Report, err = rowless.execute(ctx, options, func(s *session, source table.Source) error {
+	e.Report, err = rowless.execute(ctx, anywhere("", options), func(s *session, source table.Source) error {
+		if e.Schema = source.Describe().Schema.Arrow(); s.cluster != nil {
+			err := s.runRemote(source, remote.Job{Action: remote.Explain})
+			if err == nil {
+				e.Rows, e.SQL = s.outcome.Report.Rows, s.outcome.Program
+			}
+			return err
+		}
 		rows := make([]int64, s.run.Threads)
 		err := source.Scan(s.run, table.Scan{}, func(w *flow.Worker, batch table.Batch) error {
 			rows[w.ID] += int64(batch.Rows)
@@ -47,7 +57,6 @@ func (t *Table) Explain(ctx context.Context, options ...RunOption) (*Explanation
 		for _, n := range rows {
 			e.Rows += n
 		}
-		e.Schema = source.Describe().Schema.Arrow()
 		return err
 	})
 	if err != nil {
@@ -59,6 +68,9 @@ func (t *Table) Explain(ctx context.Context, options ...RunOption) (*Explanation
 // String returns the method, the columns and the report, as the command prints them.
 func (e *Explanation) String() string {
 	var b strings.Builder
+	if e.SQL != "" {
+		b.WriteString(printable.Lines(e.SQL) + "\n")
+	}
 	for _, step := range e.Report.Steps() {
 		if len(step.Method) == 0 {
 			continue

@@ -18,8 +18,15 @@ import (
 // Open returns the table in a file. Its format comes from its first bytes or
 // its extension, and is CSV if neither says.
 func Open(path string, options ...ReadOption) *Table {
-	return newInput(options, func(s *session, o catalog.Options) (catalog.Input, error) {
-		return s.formats.OpenPath(s.run, path, o)
+	return newInput(options, func(s *session, settings readSettings) (table.Source, error) {
+		if s.cluster != nil {
+			return s.openRemote(path, settings)
+		}
+		in, err := s.formats.OpenPath(s.run, path, settings.Options)
+		if err != nil {
+			return nil, err
+		}
+		return s.adopt(in, settings)
 	})
 }
 
@@ -28,7 +35,10 @@ func Open(path string, options ...ReadOption) *Table {
 // [io.ReaderAt] and [io.Seeker], the table's rows can be read only once.
 func Read(name string, r io.Reader, options ...ReadOption) *Table {
 	once := &replayable{reader: r}
-	return newInput(options, func(s *session, o catalog.Options) (catalog.Input, error) {
+	return newInput(options, func(s *session, settings readSettings) (table.Source, error) {
+		if s.cluster != nil {
+			return nil, fault.Request("%s is on this machine, and a cluster reads only its own paths", name)
+		}
 		from := r
 		if input.IsRandom(r) {
 			once.mu.Lock()
@@ -40,7 +50,11 @@ func Read(name string, r io.Reader, options ...ReadOption) *Table {
 		}
 		file := input.FromReader(s.run.Context, name, from, s.run.TempDir)
 		file.Threads, file.Memory, file.Pool = s.run.Threads, s.run.Memory, s.run.Pool
-		return s.formats.Open(s.run.Context, file, o)
+		in, err := s.formats.Open(s.run.Context, file, settings.Options)
+		if err != nil {
+			return nil, err
+		}
+		return s.adopt(in, settings)
 	})
 }
 
@@ -72,7 +86,7 @@ func (p *replayable) take(s *session, name string) (io.Reader, error) {
 	return io.TeeReader(reader, &head), nil
 }
 
-func newInput(options []ReadOption, open func(*session, catalog.Options) (catalog.Input, error)) *Table {
+func newInput(options []ReadOption, open func(*session, readSettings) (table.Source, error)) *Table {
 	settings := readSettings{}
 	for _, option := range options {
 		option(&settings)
@@ -81,27 +95,39 @@ func newInput(options []ReadOption, open func(*session, catalog.Options) (catalo
 		if settings.err != nil {
 			return nil, settings.err
 		}
-		in, err := open(s, settings.Options)
-		if err != nil {
-			return nil, err
-		}
-		s.onClose(in.Close)
-		return s.declare(in, settings)
+		return open(s, settings)
 	}}
 }
 
+// adopt is declare for an input that is to be closed.
+func (s *session) adopt(in catalog.Input, settings readSettings) (table.Source, error) {
+	s.onClose(in.Close)
+	return s.declare(in, settings)
+}
+
 func (s *session) declare(reader format.Reader, settings readSettings) (table.Source, error) {
+	declared, err := s.declared(reader.Describe(), settings)
+	if err != nil {
+		return nil, err
+	}
+	source := format.NewSource(reader, declared)
+	s.inputs = append(s.inputs, source)
+	return source, nil
+}
+
+// declared finds the columns that the user gave types to.
+func (s *session) declared(input table.Description, settings readSettings) (format.Declared, error) {
 	declared := format.Declared{Types: map[int]value.Spec{}, Nulls: slices.Clone(settings.nulls)}
-	scope := columns.ScopeOf(reader.Describe(), false)
+	scope := columns.ScopeOf(input, false)
 	for _, choose := range settings.types {
 		types, err := choose(scope)
 		if err != nil {
-			return nil, err
+			return declared, err
 		}
 		for index, name := range types {
 			spec, err := value.ParseSpec(name)
 			if err != nil {
-				return nil, fault.Request("%w", err)
+				return declared, fault.Request("%w", err)
 			}
 			if s.zone != nil {
 				spec = spec.In(s.zone)
@@ -109,7 +135,5 @@ func (s *session) declare(reader format.Reader, settings readSettings) (table.So
 			declared.Types[index] = spec
 		}
 	}
-	source := format.NewSource(reader, declared)
-	s.inputs = append(s.inputs, source)
-	return source, nil
+	return declared, nil
 }

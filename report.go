@@ -90,6 +90,9 @@ func writeJSON(w io.Writer, r *Report) error {
 }
 
 func (s *session) report() *Report {
+	if s.cluster != nil {
+		return s.outcome.Report
+	}
 	if len(s.steps) == 0 {
 		return &Report{Warnings: append(s.inputWarnings(), s.outputWarnings...)}
 	}

@@ -14,6 +14,11 @@ import (
 type RunOption func(*runSettings)
 
 type runSettings struct {
+	// engine is nil for this machine. It serves only a call that runsAnywhere.
+	engine       Engine
+	runsAnywhere bool
+	outputPath   string
+
 	flow         flow.Settings
 	formats      catalog.Catalog
 	zone         *time.Location
@@ -82,5 +87,5 @@ func OutputDelimiter(delimiter rune) RunOption {
 // OutputSheet names the sheet of a workbook that is written.
 func OutputSheet(name string) RunOption { return func(s *runSettings) { s.write.Sheet = name } }
 
-// Overwrite allows the output to replace a file that holds other sheets or layers.
+// Overwrite allows the output to replace a file that holds other sheets or layers, or on a cluster a folder that is not empty.
 func Overwrite() RunOption { return func(s *runSettings) { s.overwrite = true } }

@@ -16,6 +16,7 @@ import (
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/join"
+	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/table"
 )
 
@@ -25,6 +26,10 @@ type session struct {
 	run *flow.Run
 	// onlyDescribes says that no rows will be read.
 	onlyDescribes bool
+
+	// cluster is set if an engine does the work, and outcome is what came of that.
+	cluster remote.Session
+	outcome remote.Outcome
 
 	inputs  []table.Source
 	steps   []*step
@@ -59,6 +64,11 @@ func (s *session) start(ctx context.Context, t *Table, options []RunOption, work
 	return flow.Do(ctx, s.flow, func(run *flow.Run) (err error) {
 		s.run = run
 		defer func() { err = errors.Join(err, s.close()) }()
+		if s.engine != nil {
+			if err := s.startEngine(); err != nil {
+				return err
+			}
+		}
 		source, err := s.open(t)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/tenon/tenon/internal/format/features"
 
 	"github.com/tenon/tenon/internal/display"
+	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/table"
 )
 
@@ -24,8 +25,8 @@ type Layout struct {
 // Show prints the first rows as Spark's show() does. A join still runs to its end, for its report.
 func (t *Table) Show(ctx context.Context, w io.Writer, layout Layout, options ...RunOption) (*Report, error) {
 	const usual = 20
-	return t.execute(ctx, options, func(s *session, source table.Source) error {
-		head, err := display.ReadHead(s.run, features.WithWKT(source), max(0, cmp.Or(layout.Rows, usual)), "NULL", len(s.steps) > 0)
+	return t.execute(ctx, anywhere("", options), func(s *session, source table.Source) error {
+		head, err := s.head(source, max(0, cmp.Or(layout.Rows, usual)))
 		if err != nil {
 			return err
 		}
@@ -34,10 +35,18 @@ func (t *Table) Show(ctx context.Context, w io.Writer, layout Layout, options ..
 	})
 }
 
+func (s *session) head(source table.Source, rows int) (display.Head, error) {
+	if s.cluster == nil {
+		return display.ReadHead(s.run, features.WithWKT(source), rows, "NULL", len(s.steps) > 0)
+	}
+	err := s.runRemote(source, remote.Job{Action: remote.Preview, Rows: rows})
+	return s.outcome.Head, err
+}
+
 // PrintSchema prints the columns as Spark's printSchema() does, with the types
 // they would have in Parquet. To find those, it reads any CSV input in full.
 func (t *Table) PrintSchema(ctx context.Context, w io.Writer, options ...RunOption) error {
-	return new(session).start(ctx, t, options, func(s *session, source table.Source) error {
+	return new(session).start(ctx, t, anywhere("", options), func(s *session, source table.Source) error {
 		schema, err := table.Settle(s.run, source)
 		if err == nil {
 			_, err = io.WriteString(w, display.Schema(schema.Arrow()))

@@ -24,7 +24,7 @@ func (s *session) open(t *Table) (table.Source, error) {
 // Schema returns the table's columns, or any error that the inputs' columns
 // alone decide. It reads only the top of each input, so CSV columns are strings.
 func (t *Table) Schema(ctx context.Context, options ...RunOption) (schema *arrow.Schema, err error) {
-	err = t.inspect(ctx, options, func(_ *session, source table.Source) error {
+	err = t.inspect(ctx, anywhere("", options), func(_ *session, source table.Source) error {
 		schema = source.Describe().Schema.Arrow()
 		return nil
 	})

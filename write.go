@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/table"
 )
 
@@ -14,7 +15,10 @@ import (
 // A further .gz or .zst compresses a text format.
 // The file appears whole or not at all, and one that it replaces survives a failure.
 func (t *Table) WriteFile(ctx context.Context, path string, options ...RunOption) (*Report, error) {
-	return t.execute(ctx, options, func(s *session, source table.Source) error {
+	return t.execute(ctx, anywhere(path, options), func(s *session, source table.Source) error {
+		if s.cluster != nil {
+			return s.runRemote(source, remote.Job{Action: remote.Write})
+		}
 		write, err := s.fileWriter(path, s.outputFormat)
 		if err != nil {
 			return err

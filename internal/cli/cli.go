@@ -42,6 +42,9 @@ func Main() int {
 	// The work cleans up after itself, unless it is stuck in the system, as on opening a pipe that nobody writes to.
 	defer context.AfterFunc(ctx, func() {
 		time.Sleep(interruptGrace)
+		if usesSpark.Load() {
+			time.Sleep(sparkGrace)
+		}
 		os.Exit(statusInterrupted)
 	})()
 

@@ -23,7 +23,8 @@ func newExplain() *cobra.Command {
 		Long: `Say what a join would do: its method, its columns, its exact number of rows and its
 report. It takes every flag of join, and writes no file but the one --report names.
 
-With no key or condition, rank the likely keys and print a join command to run.`,
+With no key or condition, rank the likely keys and print a join command to run.
+With --spark, print the SQL first; -q then leaves out the counting.`,
 		Example: `  tenon explain orders.csv customers.csv
   tenon explain orders.csv customers.csv --on customer=id --how left
   tenon explain orders.csv customers.csv --on customer=id --report join.html`,
@@ -57,7 +58,7 @@ func (r *request) explain(ctx context.Context, args []string, options []tenon.Ru
 	if err != nil {
 		return "", err
 	}
-	if !r.command.Flags().Changed("on") || len(r.steps) > 1 {
+	if r.spark == nil && (!r.command.Flags().Changed("on") || len(r.steps) > 1) {
 		if _, err := result.Schema(ctx, r.run...); lacksCondition(err) {
 			keys, err := lastLeft.SuggestKeys(ctx, lastRight, options...)
 			return r.advice(keys), err

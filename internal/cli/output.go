@@ -40,7 +40,7 @@ func (r *request) addOutputFlags() {
 		r.run, r.output.formatted = append(r.run, tenon.OutputDelimiter(d)), true
 	}))
 	s.value("out-sheet", "call the sheet that is written `NAME`", r.runValue(tenon.OutputSheet))
-	s.toggle("overwrite", "replace a file even if it holds other sheets or layers", func() { r.run = append(r.run, tenon.Overwrite()) })
+	s.toggle("overwrite", "replace a file even if it holds other sheets or layers, or with --spark a folder that is not empty", func() { r.run = append(r.run, tenon.Overwrite()) })
 	s.value("unmatched-left", "save the left rows that match nothing to `FILE`", r.joinValue(tenon.UnmatchedLeft))
 	s.value("unmatched-right", "save the right rows that match nothing to `FILE`", r.joinValue(tenon.UnmatchedRight))
 	s.value("report", "save the report to `FILE`, ending in .json or .html", r.runValue(tenon.ReportFile))
@@ -59,7 +59,7 @@ func (r *request) write(ctx context.Context, result *tenon.Table) error {
 	switch {
 	case r.output.path != "":
 		report, err = result.WriteFile(ctx, r.output.path, options...)
-	case isTerminal(os.Stdout) && !r.output.formatted:
+	case (isTerminal(os.Stdout) || r.spark != nil) && !r.output.formatted:
 		report, err = result.Show(ctx, afterProgress{finish}, tenon.Layout{}, options...)
 	default:
 		options = append([]tenon.RunOption{tenon.OutputFormat(r.output.standard)}, options...)

@@ -25,6 +25,8 @@ type request struct {
 	steps   []*step
 	run     []tenon.RunOption
 	output  output
+	// spark is the address of a cluster, if one was given.
+	spark *string
 }
 
 // A step is the flags between one --then and the next.
@@ -111,6 +113,7 @@ func (r *request) openOne(path string) *tenon.Table { return r.open([]*input{{pa
 
 func (r *request) addResourceFlags() {
 	s := newSection(r.command, "Resources")
+	r.addSparkFlag(s)
 	s.value("memory", "use at most `SIZE`, such as 512MB or 2GiB, and temporary files beyond that (default: 3/4 of what is free)", func(text string) error {
 		bytes, err := humanize.ParseBytes(text)
 		if err != nil || bytes > math.MaxInt64 {
