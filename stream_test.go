@@ -176,3 +176,24 @@ func TestStrayCarriageReturnsLoseNoRow(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestALongSessionHoldsOnlyItsOwnRows(t *testing.T) {
+	var left strings.Builder
+	left.WriteString("k,t,v\n")
+	const seconds, perSecond = 250, 200
+	for i := range seconds * perSecond {
+		if fmt.Fprintf(&left, "%d,%s,%01000d\n", i, stamp(i/perSecond), 0); i%perSecond == 0 {
+			fmt.Fprintf(&left, "long,%s,%d\n", stamp(i/perSecond), i)
+		}
+	}
+	want := ""
+	for s := range seconds {
+		want += fmt.Sprintf("%s,%s,%d\n", stamp(0), stamp(seconds+1), s*perSecond)
+	}
+	var got strings.Builder
+	joined := tenon.ReadStream("left", strings.NewReader(left.String())).Join(tenon.ReadStream("right", strings.NewReader("k,t\nlong,"+stamp(0)+"\n")),
+		tenon.On("k"), tenon.How(tenon.Semi), tenon.TimeColumn("t"), tenon.Window("session:2s"), tenon.SelectLeft(tenon.ColumnNameIsIn("v")))
+	if _, err := joined.WriteStream(t.Context(), tenon.Stream{Writer: &got}, tenon.Memory(64e6)); err != nil || got.String() != "window_start,window_end,v\n"+want {
+		t.Fatalf("%v: %.300s", err, &got)
+	}
+}

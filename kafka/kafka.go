@@ -4,15 +4,12 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"math"
 	"net"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -25,9 +22,6 @@ import (
 
 	"github.com/tenon/tenon/internal/fault"
 )
-
-// Scheme starts the address of a topic.
-const Scheme = "kafka://"
 
 // Options say how to reach the brokers. The zero value is a plain connection.
 type Options struct {
@@ -49,7 +43,7 @@ func NewTopic(address string, options Options) (*Topic, error) {
 		// The address is not quoted, since it may hold a secret.
 		return nil, fault.Request("a Kafka address takes no user, password or settings: use --kafka-user and the other --kafka flags")
 	}
-	rest, hasScheme := strings.CutPrefix(address, Scheme)
+	rest, hasScheme := strings.CutPrefix(address, "kafka://")
 	brokers, name, _ := strings.Cut(rest, "/")
 	seeds := strings.Split(brokers, ",")
 	if !hasScheme || slices.Contains(seeds, "") || name == "" || strings.Contains(name, "/") {
@@ -79,28 +73,6 @@ func (t *Topic) signIn(o Options) error {
 		return fault.Request("%q is not a known mechanism: use plain, scram-sha-256 or scram-sha-512", o.Mechanism)
 	}
 	return nil
-}
-
-// LoadTLS returns the settings that PEM files give. Without authorities it trusts the system's; the certificate and its key are optional.
-func LoadTLS(authorities, certificate, key string) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if authorities != "" {
-		text, err := os.ReadFile(authorities)
-		if err != nil {
-			return nil, err
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, fmt.Errorf("%s holds no certificate in PEM form", authorities)
-		}
-	}
-	if certificate != "" || key != "" {
-		pair, err := tls.LoadX509KeyPair(certificate, cmp.Or(key, certificate))
-		if err != nil {
-			return nil, fmt.Errorf("cannot load the client's certificate: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }
 
 // Name returns the topic's address.

@@ -3,6 +3,7 @@ package kafka_test
 import (
 	"context"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"io"
@@ -94,7 +95,9 @@ func TestTLSAndSASL(t *testing.T) {
 	}
 	c := newCluster(t, kfake.TLS(&tls.Config{Certificates: web.TLS.Certificates}), kfake.EnableSASL(),
 		kfake.Superuser("SCRAM-SHA-512", "ann", password), kfake.Superuser("PLAIN", "bob", password))
-	c.options = []kgo.Opt{kgo.DialTLSConfig(must(kafka.LoadTLS(authority, "", ""))), kgo.SASL(scram.Auth{User: "ann", Pass: password}.AsSha512Mechanism())}
+	trusted := x509.NewCertPool()
+	trusted.AppendCertsFromPEM(must(os.ReadFile(authority)))
+	c.options = []kgo.Opt{kgo.DialTLSConfig(&tls.Config{RootCAs: trusted}), kgo.SASL(scram.Auth{User: "ann", Pass: password}.AsSha512Mechanism())}
 	run := func(secret, flags string) (string, error) {
 		names := filepath.Join(t.TempDir(), "names.csv")
 		cmd, stderr := command(t, "join - "+names+" --on k -o "+c.address("out")+" "+flags)

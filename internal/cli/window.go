@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -82,7 +86,7 @@ func setText(target *string) func(string) error {
 	}
 }
 
-func isKafka(path string) bool { return strings.HasPrefix(path, kafka.Scheme) }
+func isKafka(path string) bool { return strings.HasPrefix(path, "kafka://") }
 
 // notice makes the run a stream if an input or the output implies it.
 func (st *streaming) notice(inputs []*input, output string) {
@@ -156,7 +160,7 @@ func (k *kafkaFlags) add(s section, value func(name, usage string, set func(stri
 func (k *kafkaFlags) topic(address string) (_ *kafka.Topic, err error) {
 	var options kafka.Options
 	if k.tls || k.ca != "" || k.cert != "" || k.key != "" {
-		if options.TLS, err = kafka.LoadTLS(k.ca, k.cert, k.key); err != nil {
+		if options.TLS, err = loadTLS(k.ca, k.cert, k.key); err != nil {
 			return nil, err
 		}
 	}
@@ -172,4 +176,26 @@ func (k *kafkaFlags) topic(address string) (_ *kafka.Topic, err error) {
 		}
 	}
 	return kafka.NewTopic(address, options)
+}
+
+// loadTLS returns the settings that PEM files give. Without authorities it trusts the system's; the certificate and its key are optional.
+func loadTLS(authorities, certificate, key string) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if authorities != "" {
+		text, err := os.ReadFile(authorities)
+		if err != nil {
+			return nil, err
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+			return nil, fmt.Errorf("%s holds no certificate in PEM form", authorities)
+		}
+	}
+	if certificate != "" || key != "" {
+		pair, err := tls.LoadX509KeyPair(certificate, cmp.Or(key, certificate))
+		if err != nil {
+			return nil, fmt.Errorf("cannot load the client's certificate: %w", err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return config, nil
 }

@@ -80,12 +80,16 @@ func PlacesOf(batch table.Batch) *Block {
 // keep copies a batch that has rows.
 func keep(a *mem.Arena, batch table.Batch, wants []table.Want) (*Block, error) {
 	b := PlacesOf(batch)
+	return b, b.addAll(a, batch.Vectors, wants)
+}
+
+func (b *Block) addAll(a *mem.Arena, vectors []vector.Vector, wants []table.Want) error {
 	for i, t := range table.StoredTypes(wants) {
-		if err := b.add(a, batch.Vectors[i], t); err != nil {
-			return nil, err
+		if err := b.add(a, vectors[i], t); err != nil {
+			return err
 		}
 	}
-	return b, nil
+	return nil
 }
 
 func (b *Block) add(a *mem.Arena, v vector.Vector, t arrow.DataType) error {
@@ -105,6 +109,13 @@ func (b *Block) add(a *mem.Arena, v vector.Vector, t arrow.DataType) error {
 	}
 	b.Vectors, b.Bytes = append(b.Vectors, vector.Array{Array: array.MakeFromData(data)}), b.Bytes+vector.Size(data)
 	return nil
+}
+
+// Thin keeps only the selected rows of the vectors, which answer wants. Places still go by the rows' old numbers.
+func (b *Block) Thin(a *mem.Arena, rows vector.Selection, wants []table.Want) error {
+	vectors := vector.TakeAll(a, b.Vectors, rows)
+	b.Vectors, b.Bytes = nil, 8*len(b.lines)
+	return b.addAll(a, vectors, wants)
 }
 
 // withSlack copies values of an arena, and the spare capacity that kernels need behind them.

@@ -7,9 +7,9 @@ import (
 	"github.com/tenon/tenon/internal/fault"
 )
 
-const forms = "fixed:1m, fixed:1m+15s, sliding:10m/1m, session:5m, calendar:day (or week, month, year) or global"
+const forms = "fixed:1m, fixed:1m+15s, sliding:10m/1m, session:5m, or calendar:day, week, month or year"
 
-// Parse reads fixed:SIZE[+OFFSET], sliding:SIZE/STEP, session:GAP, calendar:PERIOD or global.
+// Parse reads fixed:SIZE[+OFFSET], sliding:SIZE/STEP, session:GAP or calendar:PERIOD.
 // The zone applies to calendar windows. The caller supplies the reader of lengths, such as
 // [time.ParseDuration], which keeps this package's imports light.
 func Parse(form string, zone *time.Location, readLength func(string) (time.Duration, error)) (Scheme, error) {
@@ -21,7 +21,7 @@ func Parse(form string, zone *time.Location, readLength func(string) (time.Durat
 }
 
 func parse(form string, zone *time.Location, readLength func(string) (time.Duration, error)) (Scheme, error) {
-	name, rest, hasRest := strings.Cut(form, ":")
+	name, rest, _ := strings.Cut(form, ":")
 	name, rest = strings.TrimSpace(name), strings.TrimSpace(rest)
 	withLengths := func(a, b string, scheme func(a, b time.Duration) (Scheme, error)) (Scheme, error) {
 		first, err := readLength(strings.TrimSpace(a))
@@ -35,8 +35,6 @@ func parse(form string, zone *time.Location, readLength func(string) (time.Durat
 		return scheme(first, second)
 	}
 	switch {
-	case name == "global" && !hasRest:
-		return Global(), nil
 	case name == "calendar":
 		return Calendar(map[string]Period{"day": Day, "week": Week, "month": Month, "year": Year}[rest], zone)
 	case name == "fixed" && rest != "":

@@ -55,7 +55,6 @@ func TestWindowsOfATime(t *testing.T) {
 		{"calendar:day", "Pacific/Apia", "2011-12-30T10:00:00Z", "2011-12-31T00:00:00+14:00 24h0m0s"},
 		// At 00:01 the clocks went back to 23:01 of the day before.
 		{"calendar:day", "America/St_Johns", "2006-10-28T23:30:00-03:30", "2006-10-29T00:00:00-02:30 25h0m0s"},
-		{"global", "UTC", "0001-01-01T00:00:00Z", "0001-01-01T00:00:00Z 0s"},
 	} {
 		s := mustParse(t, c.form, c.zone)
 		at, err := time.Parse(time.RFC3339, c.at)
@@ -94,7 +93,7 @@ func TestBadFormsSayWhy(t *testing.T) {
 		"":               "write fixed:1m",
 		"1m":             "write fixed:1m",
 		"fixed":          "write fixed:1m",
-		"global:1m":      "write fixed:1m",
+		"global":         "write fixed:1m",
 		"sliding:10m":    "sliding:10m/1m",
 		"fixed:0s":       "above zero",
 		"session:-1s":    "above zero",
@@ -111,7 +110,7 @@ func TestBadFormsSayWhy(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, form := range []string{"fixed:1m+15s", "fixed:878400h+-1ns", "sliding:10m/3m", "session:5m", "calendar:year", "global"} {
+	for _, form := range []string{"fixed:1m+15s", "fixed:878400h+-1ns", "sliding:10m/3m", "session:5m", "calendar:year"} {
 		for _, at := range []int64{0, window.Never, window.Forever, 6e18, -6e18, 9.19e18, -9.19e18} {
 			f.Add(form, at)
 		}

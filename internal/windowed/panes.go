@@ -118,8 +118,21 @@ func (p *panes) release(mark int64) error {
 			}
 			p.tally.add(p.Join.Report())
 		}
-		p.forget(p.spent)
+		if err := p.forgetSpent(); err != nil {
+			return err
+		}
 		left.stretches, right.stretches, p.spent, p.collected = left.stretches[:0], right.stretches[:0], p.spent[:0], 0
+	}
+	return nil
+}
+
+func (p *panes) forgetSpent() error {
+	if p.forget(p.spent); p.timing.scheme.PerKey() {
+		for _, s := range p.spent {
+			if err := p.thin(s.block); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

@@ -83,9 +83,7 @@ func (t *Timing) resolve(request plan.Request, inputs [2]table.Description) (err
 	case (t.Window == nil) == (t.Within == nil):
 		return fault.Request("--time takes one of --window, such as fixed:1m, and --within, such as 10s")
 	case t.Window != nil:
-		if t.scheme, err = window.Parse(*t.Window, request.Equality.Zone, ParseLength); t.scheme.IsGlobal() {
-			return fault.Request("a global window is the join without --time and --window")
-		}
+		t.scheme, err = window.Parse(*t.Window, request.Equality.Zone, ParseLength)
 	case *t.Within < 0 || *t.Within > longestWithin:
 		return fault.Request("--within is %v: it must be from 0s to 50 years", *t.Within)
 	default:

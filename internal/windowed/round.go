@@ -85,9 +85,9 @@ type gathering struct {
 }
 
 type share struct {
-	block       *held
-	first, size int
-	picked      vector.Selection
+	block          *held
+	first, size    int
+	picked, stored vector.Selection
 }
 
 // each yields the stretches, less the rows that are not this gathering's.
@@ -129,6 +129,9 @@ func (g *gathering) gather(a *mem.Arena) (piece, error) {
 		pick(&g.order, place, place+s.rows())
 		pick(&sh.picked, int(s.from), int(s.to))
 	}
+	for i, sh := range g.shares {
+		g.shares[i].stored = sh.block.stored(a, sh.picked)
+	}
 	return p, nil
 }
 
@@ -164,7 +167,7 @@ func (g *gathering) take(slot int) (vector.Vector, error) {
 	if g.taken[slot] == nil {
 		parts := make([]vector.Vector, len(g.shares))
 		for i, sh := range g.shares {
-			parts[i] = vector.Take(g.a, sh.block.Vectors[slot], sh.picked)
+			parts[i] = vector.Take(g.a, sh.block.Vectors[slot], sh.stored)
 		}
 		stacked, err := vector.Stack(g.a, parts, table.StoredTypes(g.kept[slot : slot+1])[0])
 		if err != nil {

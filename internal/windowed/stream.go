@@ -214,6 +214,7 @@ func (e *execution) nextBlock(l *lane) (found bool, _ error) {
 		return false, err
 	}
 	if l.block != nil {
+		l.block.isRead = true
 		e.letGo(l.block, 1)
 	}
 	e.arena.Reset()
