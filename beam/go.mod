@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/apache/beam/sdks/v2 v2.79.0
-	github.com/tenon/tenon v0.0.0
+	github.com/tenon/tenon v0.0.0-20270102090359-090583b2b612
 )
 
 require (
@@ -74,4 +74,5 @@ require (
 	google.golang.org/protobuf v1.36.12 // indirect
 )
 
+// Other modules ignore this and fetch the version required above, so that must be a published commit or tag.
 replace github.com/tenon/tenon => ../
