@@ -103,7 +103,7 @@ func integerText(a *mem.Arena, values []int64) vector.Text {
 		if uint64(n) < 1e8 {
 			var digits uint64
 			digits, length = withoutLeadingZeros(eightDigits(uint64(n)))
-			binary.LittleEndian.PutUint64(data[end:end+8], digits|zeros)
+			binary.LittleEndian.PutUint64(data[end:end+8], digits|Zeros)
 		} else {
 			length = len(appendInteger(data[end:end], n))
 		}

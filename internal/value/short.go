@@ -12,7 +12,8 @@ import (
 
 const (
 	eachByte = 0x0101010101010101
-	zeros    = '0' * eachByte
+	// Zeros turns eight characters into their digits, and back, by exclusive or.
+	Zeros = '0' * eachByte
 )
 
 // A window is a cell's first bytes and whatever follows them.
@@ -27,16 +28,16 @@ func windowAt(data []byte, span kernel.Span) *window {
 }
 
 // load returns the eight bytes from at on, each less '0'. at is below 32.
-func (w *window) load(at int) uint64 { return binary.LittleEndian.Uint64(w[at&31:]) ^ zeros }
+func (w *window) load(at int) uint64 { return binary.LittleEndian.Uint64(w[at&31:]) ^ Zeros }
 
 // alignRight keeps the first n of the loaded bytes, from 1 to 8, and puts zeros before them.
 func alignRight(loaded uint64, n int) uint64 { return loaded << (uint(64-8*n) & 63) }
 
-// nonDigits sets the high bit of the first byte that is not a digit, and perhaps of later ones.
-func nonDigits(loaded uint64) uint64 { return (loaded + 0x76*eachByte | loaded) & (0x80 * eachByte) }
+// NonDigits sets the high bit of the first byte that is not a digit, and perhaps of later ones.
+func NonDigits(loaded uint64) uint64 { return (loaded + 0x76*eachByte | loaded) & (0x80 * eachByte) }
 
-// digitsValue returns the number that eight digits spell.
-func digitsValue(digits uint64) uint64 {
+// DigitsValue returns the number that eight digits spell, the first lowest.
+func DigitsValue(digits uint64) uint64 {
 	digits = (digits * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
 	digits = (digits * (100<<16 + 1)) >> 16 & 0x0000ffff0000ffff
 	return (digits * (10000<<32 + 1)) >> 32
@@ -45,7 +46,7 @@ func digitsValue(digits uint64) uint64 {
 // tinyInteger returns the digits of a cell that is 1 to 8 of them, with no leading zero.
 func (w *window) tinyInteger(length int) (digits uint64, ok bool) {
 	digits = alignRight(w.load(0), length)
-	return digits, uint(length-1) < 8 && nonDigits(digits) == 0 && (w[0] != '0' || length == 1)
+	return digits, uint(length-1) < 8 && NonDigits(digits) == 0 && (w[0] != '0' || length == 1)
 }
 
 // start returns where the digits begin: after the minus, if there is one.
@@ -63,10 +64,10 @@ func (w *window) run(start, end int) (n uint64, ok bool) {
 	}
 	head := (end-start-1)%8 + 1
 	digits := alignRight(w.load(start), head)
-	n, others := digitsValue(digits), nonDigits(digits)
+	n, others := DigitsValue(digits), NonDigits(digits)
 	for at := start + head; at < end; at += 8 {
 		digits = w.load(at)
-		n, others = n*1e8+digitsValue(digits), others|nonDigits(digits)
+		n, others = n*1e8+DigitsValue(digits), others|NonDigits(digits)
 	}
 	return n, others == 0
 }
@@ -83,9 +84,9 @@ func (w *window) integer(length int) (int64, bool) {
 // tell that they are the shortest spelling of a double.
 func (w *window) double(length int) (float64, bool) {
 	start := w.start()
-	point := start + bits.TrailingZeros64(nonDigits(w.load(start)))>>3
+	point := start + bits.TrailingZeros64(NonDigits(w.load(start)))>>3
 	if point == start+8 {
-		point += bits.TrailingZeros64(nonDigits(w.load(point))) >> 3
+		point += bits.TrailingZeros64(NonDigits(w.load(point))) >> 3
 	}
 	whole, wholeOK := w.run(start, point)
 	part, partOK := w.run(point+1, length)
@@ -101,11 +102,11 @@ func (w *window) double(length int) (float64, bool) {
 func (w *window) fraction(length int) (whole, part uint64, scale int, ok bool) {
 	start := w.start()
 	whole = w.load(start)
-	before := bits.TrailingZeros64(nonDigits(whole)) >> 3
+	before := bits.TrailingZeros64(NonDigits(whole)) >> 3
 	point := start + before
 	scale = length - point - 1
 	part = alignRight(w.load(point+1), scale)
-	ok = uint(before-1) < 7 && uint(scale-1) < 8 && w[point&15] == '.' && nonDigits(part) == 0 &&
+	ok = uint(before-1) < 7 && uint(scale-1) < 8 && w[point&15] == '.' && NonDigits(part) == 0 &&
 		(w[start] != '0' || before == 1)
 	return alignRight(whole, before), part, scale, ok
 }
@@ -122,7 +123,7 @@ func eightDigits(n uint64) uint64 {
 
 // appendFirst appends the first n of eight digits. dst must have room for all eight.
 func appendFirst(dst []byte, digits uint64, n int) []byte {
-	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], digits|zeros)
+	binary.LittleEndian.PutUint64(dst[len(dst):len(dst)+8], digits|Zeros)
 	return dst[:len(dst)+n]
 }
 

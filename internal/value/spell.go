@@ -38,9 +38,9 @@ func appendDouble(dst []byte, f float64) []byte {
 	whole, before := withoutLeadingZeros(eightDigits(uint64(int64(size))))
 	part := eightDigits(uint64(scaled - int64(size)*1e8))
 	room := (*[24]byte)(dst[len(dst) : len(dst)+24])
-	binary.LittleEndian.PutUint64(room[:], whole|zeros)
+	binary.LittleEndian.PutUint64(room[:], whole|Zeros)
 	room[before&7] = '.'
-	binary.LittleEndian.PutUint64(room[before&7+1:], part|zeros)
+	binary.LittleEndian.PutUint64(room[before&7+1:], part|Zeros)
 	return dst[:len(dst)+before+1+8-bits.LeadingZeros64(part|1)>>3]
 }
 

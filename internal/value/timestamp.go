@@ -87,9 +87,9 @@ func parseUsualTimestamp(cell []byte) (t Moment, ok bool) {
 // threePairs reads eight bytes such as 24-03-04 or 10:00:00.
 func threePairs(text []byte, separator uint64) (first, second, third int, ok bool) {
 	const separators = 1<<16 | 1<<40
-	digits := binary.LittleEndian.Uint64(text) ^ (zeros&^(0xff*separators) | separator*separators)
+	digits := binary.LittleEndian.Uint64(text) ^ (Zeros&^(0xff*separators) | separator*separators)
 	pairs := digits*10 + digits>>8
-	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), nonDigits(digits)|digits&(0xff*separators) == 0
+	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), NonDigits(digits)|digits&(0xff*separators) == 0
 }
 
 func (c *cursor) date() (days int64) {

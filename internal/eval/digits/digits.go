@@ -7,30 +7,19 @@ import (
 	"math/bits"
 
 	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/value"
 )
 
 const (
-	eachByte  = 0x0101010101010101
-	zeroChars = '0' * eachByte
 	// Unread is the scale of a cell that is left to a general parser.
 	Unread = 0xff
 	// MaxScale is the greatest of the other scales.
 	MaxScale = 18
 )
 
-// nonDigits sets the high bit of the first byte that is not a digit, and perhaps of later ones.
-func nonDigits(digits uint64) uint64 { return (digits + 0x76*eachByte | digits) & (0x80 * eachByte) }
-
-// eightDigits returns the number spelled by a word of digits, the first lowest.
-func eightDigits(digits uint64) uint64 {
-	digits = (digits * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
-	digits = (digits * (100<<16 + 1)) >> 16 & 0x0000ffff0000ffff
-	return (digits * (10000<<32 + 1)) >> 32
-}
-
 // squeeze drops the first byte of digits that is not a digit, and moves those before it up. It returns how many follow it.
 func squeeze(digits uint64) (squeezed uint64, after uint8, isPoint bool) {
-	before := uint(bits.TrailingZeros64(nonDigits(digits))) & 56
+	before := uint(bits.TrailingZeros64(value.NonDigits(digits))) & 56
 	below := uint64(1)<<before - 1
 	return digits&(^below<<8) | digits&below<<8, uint8(7 - before/8), byte(digits>>before) == '.'^'0'
 }
@@ -68,20 +57,20 @@ func readOne(data []byte, cell kernel.Span) (_ int64, scale uint8) {
 	}
 	n, count, point := uint64(0), length-minus, false
 	head := (count-1)&7 + 1
-	digits := (binary.LittleEndian.Uint64(window[minus:]) ^ zeroChars) << (uint(64-8*head) & 63)
+	digits := (binary.LittleEndian.Uint64(window[minus:]) ^ value.Zeros) << (uint(64-8*head) & 63)
 	for next := minus + head; ; next += 8 {
 		factor := uint64(1e8)
-		if nonDigits(digits) != 0 {
+		if value.NonDigits(digits) != 0 {
 			squeezed, after, isPoint := squeeze(digits)
-			if point || !isPoint || nonDigits(squeezed) != 0 {
+			if point || !isPoint || value.NonDigits(squeezed) != 0 {
 				return 0, Unread
 			}
 			digits, point, factor, count, scale = squeezed, true, 1e7, count-1, after+uint8(length-next)
 		}
-		if n = n*factor + eightDigits(digits); next >= length {
+		if n = n*factor + value.DigitsValue(digits); next >= length {
 			break
 		}
-		digits = binary.LittleEndian.Uint64(window[min(next, 24):]) ^ zeroChars
+		digits = binary.LittleEndian.Uint64(window[min(next, 24):]) ^ value.Zeros
 	}
 	if uint(count-1) >= 19 || int64(n) < 0 || scale > MaxScale {
 		return 0, Unread
