@@ -3,6 +3,7 @@ package parquet_test
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	pq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
@@ -272,6 +274,90 @@ func TestMetadataAndAnnotationsAreKept(t *testing.T) {
 	}
 	if e := footerOf(file).Schema[1]; e.Logical.String() != `GEOMETRY("EPSG:5070")` || !e.FieldID.Valid {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestStoredSchemaHasNoTypeThatOthersFailOn(t *testing.T) {
+	pair := nullable("c", arrow.StructOf(nullable("pair", arrow.FixedSizeListOf(2, int64s))))
+	for _, c := range []struct {
+		field      arrow.Field
+		rows, want string
+	}{
+		{pair, `[{"c": {"pair": [1, null]}}]`, "struct<pair: fixed_size_list<"},
+		{pair, `[{"c": {"pair": null}}]`, "struct<pair: list<"},
+		{pair, `[{"c": null}]`, "struct<pair: list<"},
+		{nullable("c", arrow.FixedWidthTypes.MonthInterval), `[{"c": {"months": 3}}]`, "int32"},
+	} {
+		file := must(recordSource(recordOf(c.rows, c.field), 1).write(0))
+		message := must(base64.StdEncoding.DecodeString(footerOf(file).KeyValues[0].Value))
+		if got := must(ipc.NewReader(bytes.NewReader(message))).Schema().Field(0).Type.String(); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s: others see %s, want %s", c.rows, got, c.want)
+		}
+		if got := must(open(file)).Describe().Schema.Fields[0]; !got.Equal(c.field) {
+			t.Errorf("%s comes back as %s", c.rows, got.Field)
+		}
+	}
+}
+
+func TestInt96KeepsEveryNanosecond(t *testing.T) {
+	times := array.NewTimestampBuilder(memory.DefaultAllocator, &arrow.TimestampType{Unit: arrow.Nanosecond})
+	times.AppendValues([]arrow.Timestamp{1_700_000_000_123_456_789, 0, math.MaxInt64}, nil)
+	copied := arrow.NewMetadata([]string{"org.apache.spark.version"}, []string{"4.1.0"})
+	record := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{nullable("t", times.Type())}, &copied), []arrow.Array{times.NewArray()}, 3)
+	var file bytes.Buffer
+	rows := array.NewTableFromRecords(record.Schema(), []arrow.RecordBatch{record})
+	if err := pqarrow.WriteTable(rows, &file, 3, nil, pqarrow.NewArrowWriterProperties(pqarrow.WithDeprecatedInt96Timestamps(true))); err != nil {
+		t.Fatal(err)
+	}
+	read(t, file.Bytes(), 0).mustEqual(t, cellsOf(record), record.Schema())
+}
+
+// Large batches are sampled to choose an encoding, and their repeats are found by row number.
+func TestRepeatedRowsOfLongColumns(t *testing.T) {
+	seeds(t, 10, func(t *testing.T, random *rand.Rand) {
+		record := randomRecord(random, []arrow.DataType{int64s, texts, arrow.PrimitiveTypes.Float64, arrow.PrimitiveTypes.Int32}, 30_000)
+		fields := record.Schema().Fields()
+		for i := range fields {
+			fields[i].Nullable = true
+		}
+		record = array.NewRecordBatch(arrow.NewSchema(fields, nil), record.Columns(), record.NumRows())
+		rows, spread := make([]uint32, pick(random, 12_000, 20_000)), pick[uint32](random, 50, 6000, 29_000)
+		for i := range rows {
+			if rows[i] = 1000 + random.Uint32N(spread); random.IntN(50) == 0 {
+				rows[i] = vector.NoRow
+			}
+		}
+		if random.IntN(2) == 0 {
+			slices.Sort(rows)
+		}
+		source := takenSource(record, [][][]uint32{{rows}})
+		var want cells
+		if err := source.visit(0, want.add); err != nil {
+			t.Fatal(err)
+		}
+		must(oracleRead(must(source.write(len(rows))))).mustEqual(t, want, record.Schema())
+	})
+}
+
+func TestEncodingsSuitTheValues(t *testing.T) {
+	const rows = 40_000
+	random := rand.New(rand.NewPCG(1, 1))
+	for name, c := range map[string]struct {
+		value    func(row int) int64
+		mostBits int
+	}{
+		"rising, in runs":  {func(row int) int64 { return int64(row / 3) }, 2},
+		"few, far apart":   {func(int) int64 { return random.Int64N(16) * 0x0123456789abcdef }, 5},
+		"many, with pairs": {func(int) int64 { return random.Int64N(rows*2/5) * 1009 }, 26},
+	} {
+		values := array.NewInt64Builder(memory.DefaultAllocator)
+		for row := range rows {
+			values.Append(c.value(row))
+		}
+		record := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{nullable("c", int64s)}, nil), []arrow.Array{values.NewArray()}, rows)
+		if bits := 8 * len(must(recordSource(record, rows).write(0))) / rows; bits > c.mostBits {
+			t.Errorf("%s: %d bits a value, want at most %d", name, bits, c.mostBits)
+		}
 	}
 }
 

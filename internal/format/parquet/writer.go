@@ -75,6 +75,9 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 	if err := run.Ranges(1, 1, wr.finish); err != nil {
 		return err
 	}
+	if footer.KeyValues, err = wr.schema.KeyValues(settled.Arrow()); err != nil {
+		return err
+	}
 	return wr.file.close()
 }
 

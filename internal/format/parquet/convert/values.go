@@ -2,9 +2,9 @@ package convert
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -241,15 +241,19 @@ func fromInt96(a *mem.Arena, text vector.Text, unit arrow.TimeUnit) ([]byte, err
 		}
 		nanos, day := int64(binary.LittleEndian.Uint64(cell)), int64(int32(binary.LittleEndian.Uint32(cell[8:])))-unixJulianDay
 		if unit == arrow.Microsecond {
+			if nanos%1000 != 0 {
+				return nil, errors.New("an INT96 timestamp has nanoseconds, though the file says that Spark wrote it: save it as INT64")
+			}
 			// Spark wraps round when it writes the most distant times, and this wraps back.
 			out[row] = day*millisPerDay*1000 + nanos/1000
 			continue
 		}
-		const nanosPerDay = millisPerDay * 1_000_000
-		if high, low := bits.Mul64(uint64(max(day, -day)+1), nanosPerDay); high != 0 || low > math.MaxInt64 {
+		// The first and the last day fit in part, and beyond that the sum wraps round to the other sign.
+		const nanosPerDay, lastDay = millisPerDay * 1_000_000, math.MaxInt64 / (millisPerDay * 1_000_000)
+		out[row] = day*nanosPerDay + nanos
+		if day > lastDay || day < -lastDay-1 || max(day, -day) >= lastDay && out[row] < 0 != (day < 0) {
 			return nil, fmt.Errorf("an INT96 timestamp in about the year %d is beyond nanoseconds' range, 1677 to 2262: save it as INT64", 1970+day*400/146097)
 		}
-		out[row] = day*nanosPerDay + nanos
 	}
 	return mem.Bytes(out), nil
 }

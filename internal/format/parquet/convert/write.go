@@ -2,6 +2,7 @@ package convert
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -136,6 +137,9 @@ func (s *shredder) shred(node *schema.Node, from arrow.Array, e entries, reached
 		return err
 	}
 	if list, ok := from.(array.ListLike); ok {
+		if node.Shape.ID() == arrow.FIXED_SIZE_LIST && slices.ContainsFunc(e.defs, func(def uint8) bool { return node.Slot <= def && def < node.Def }) {
+			node.Gapped.Store(true)
+		}
 		return s.shred(node.Children[0], list.ListValues(), expand(a, node, list, e), node.Def+1)
 	}
 	for i := 0; i < len(node.Children) && err == nil; i++ {

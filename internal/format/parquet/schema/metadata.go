@@ -25,6 +25,17 @@ const (
 	ipcPrefixBytes = 8
 )
 
+// KeyValues returns the footer's metadata, once all the rows of original have been shredded with the nodes of s.
+func (s *Schema) KeyValues(original *arrow.Schema) (_ []meta.KeyValue, err error) {
+	fields, metadata := original.Fields(), original.Metadata()
+	for i, column := range s.Columns {
+		if fields[i], err = disguise(fields[i], column.hasGaps()); err != nil {
+			return nil, err
+		}
+	}
+	return joinMetadata(arrow.NewSchema(fields, &metadata))
+}
+
 func joinMetadata(s *arrow.Schema) (pairs []meta.KeyValue, err error) {
 	metadata := s.Metadata()
 	for i, key := range metadata.Keys() {
@@ -32,12 +43,16 @@ func joinMetadata(s *arrow.Schema) (pairs []meta.KeyValue, err error) {
 			pairs = append(pairs, meta.KeyValue{Key: key, Value: metadata.Values()[i]})
 		}
 	}
+	encoded, err := encodeSchema(s)
+	return append(pairs, meta.KeyValue{Key: arrowSchemaKey, Value: encoded}), err
+}
+
+func encodeSchema(s *arrow.Schema) (string, error) {
 	var stream bytes.Buffer
 	if err := ipc.NewWriter(&stream, ipc.WithSchema(s)).Close(); err != nil {
-		return nil, err
+		return "", err
 	}
-	message := stream.Bytes()[:stream.Len()-ipcPrefixBytes]
-	return append(pairs, meta.KeyValue{Key: arrowSchemaKey, Value: base64.StdEncoding.EncodeToString(message)}), nil
+	return base64.StdEncoding.EncodeToString(stream.Bytes()[:stream.Len()-ipcPrefixBytes]), nil
 }
 
 // splitMetadata returns the fields of the stored Arrow schema, if any, and all other metadata.
@@ -52,16 +67,26 @@ func splitMetadata(pairs []meta.KeyValue) (original []arrow.Field, metadata arro
 		add(pair.Key, pair.Value)
 	}
 	if at := slices.IndexFunc(pairs, func(pair meta.KeyValue) bool { return pair.Key == arrowSchemaKey }); at >= 0 {
-		var stored *arrow.Schema
-		if err = flow.Guard(func() (err error) { stored, err = decodeSchema(pairs[at].Value); return err }); err != nil {
+		if err = flow.Guard(func() (err error) { original, metadata, err = decodeOriginal(pairs[at].Value); return err }); err != nil {
 			return nil, metadata, meta.Corrupt("its %s: %s", arrowSchemaKey, err.Error())
 		}
-		original, metadata = stored.Fields(), stored.Metadata()
 		for i, key := range metadata.Keys() {
 			add(key, metadata.Values()[i])
 		}
 	}
 	return original, arrow.NewMetadata(keys, values), nil
+}
+
+func decodeOriginal(encoded string) ([]arrow.Field, arrow.Metadata, error) {
+	stored, err := decodeSchema(encoded)
+	if err != nil {
+		return nil, arrow.Metadata{}, err
+	}
+	fields := stored.Fields()
+	for i := 0; i < len(fields) && err == nil; i++ {
+		fields[i], err = unmask(fields[i])
+	}
+	return fields, stored.Metadata(), err
 }
 
 var errBadMessage = errors.New("the message is longer than its bytes")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go/deprecated"
@@ -37,6 +38,8 @@ type Node struct {
 	Levels
 	// First and End are the range of Schema.Leaves that lie in the node.
 	First, End int
+	// Gapped is set once a fixed-size list has been written as missing.
+	Gapped atomic.Bool
 
 	// The rest is for a leaf.
 	Type column.Type
@@ -56,6 +59,10 @@ type Levels struct {
 
 // IsLeaf reports that the node has pages.
 func (n *Node) IsLeaf() bool { return len(n.Children) == 0 }
+
+func (n *Node) hasGaps() bool {
+	return n.Gapped.Load() || slices.ContainsFunc(n.Children, (*Node).hasGaps)
+}
 
 // Arrow returns the schema as Arrow describes it.
 func (s *Schema) Arrow() *arrow.Schema {
@@ -119,7 +126,9 @@ func Read(footer *meta.Footer) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := builder{fromSpark: slices.ContainsFunc(metadata.Keys(), func(key string) bool { return strings.HasPrefix(key, "org.apache.spark.") })}
+	// Other programs copy Spark's metadata, but not the name of its Parquet library.
+	b := builder{fromSpark: strings.HasPrefix(footer.CreatedBy, "parquet-mr") &&
+		slices.ContainsFunc(metadata.Keys(), func(key string) bool { return strings.HasPrefix(key, "org.apache.spark.") })}
 	columns := b.fields(root, Levels{}, original)
 	return &Schema{Columns: columns, Leaves: b.leaves, Metadata: metadata}, b.err
 }
