@@ -40,6 +40,20 @@ func TestWordingDoesNotChooseTheAlgorithm(t *testing.T) {
 		}},
 		{"sorted runs", 10 * rows, []string{
 			"starts_with(l.word, substr(r.word, 1, 7))", "starts_with(r.word, substr(l.word, 1, 7))",
+			"l.word like substr(r.word, 1, 7) || '%'", "r.word like substr(l.word, 1, 7) || '_'",
+			"substr(l.word, 1, length(r.word) - 1) = substr(r.word, 1, 7)",
+		}},
+		{"sorted runs", 3 * rows, []string{
+			"ends_with(l.word, substr(r.word, 6))", "l.word like '%' || substr(r.word, 6)", "substr(l.word, length(r.word) - 2) = substr(r.word, 6)",
+		}},
+		{"sorted runs", 3*rows - 2, []string{
+			"(l.x - r.x) / r.stop between -1.5 / r.stop and 1.5 / r.stop", "abs(l.x - r.x) / l.stop < 1.5 / l.stop", "abs(l.x - r.x) * l.stop <= l.stop",
+			"round((l.x - r.x) / 3) = 0", "abs(round(l.x / 10 - r.x / 10, 1)) <= 0.1", "(l.x - r.x) * (l.x - r.x) + (l.stop - r.stop) * (l.stop - r.stop) <= 2",
+			"least(l.stop / 1, r.stop / 1) - greatest(l.x / 1, r.x / 1) > 0",
+		}},
+		{"sorted runs", rows, []string{
+			"l.stop / r.stop = 1", "abs(l.stop / r.stop - 1) < 0.0001", "r.stop / l.stop between 0.9999 and 1.0001", "l.stop * r.stop = l.stop * l.stop",
+			"least(l.x, 0) <> least(r.x - 1, 0)",
 		}},
 		{"a search of sorted runs", 3*rows - 2, []string{"abs(cast(l.x as double) - r.x) < 1.5", "abs(l.x / 2 - r.x / 2) <= 0.5"}},
 		{"an interval tree", 3*rows - 2, []string{
@@ -59,6 +73,8 @@ func TestWordingDoesNotChooseTheAlgorithm(t *testing.T) {
 		{"an index of the texts", rows, []string{
 			"levenshtein(l.word, r.word) < 1", "not levenshtein(r.word, l.word) > 0", "jaro_winkler(l.word, r.word) = 1",
 			"levenshtein(l.word, r.word) / 8 < 0.1", "100 * jaro_winkler(l.word, r.word) >= 100",
+			"levenshtein(l.word, r.word) < length(r.word) - 7", "levenshtein(l.word, r.word) / length(l.word) < 0.1",
+			"1 - levenshtein(l.word, r.word) / greatest(length(l.word), length(r.word)) > 0.9",
 		}},
 	} {
 		for _, wording := range c.wordings {
@@ -92,7 +108,7 @@ func TestPicksDoNotVisitEveryCandidate(t *testing.T) {
 }
 
 func TestLongWorkIsAnnouncedAndCanBeCancelled(t *testing.T) {
-	for _, condition := range []string{"l.x * r.x = 7", "l.x * r.x = 7 and l.y < r.y"} {
+	for _, condition := range []string{"l.x % r.x = -7", "l.x % r.x = -7 and l.y < r.y"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var notice string
 		joined := scattered("l.csv", 200_000).Join(scattered("r.csv", 100_000), tenon.ParseWhere(condition))
@@ -113,7 +129,7 @@ func TestCancelStopsWorkOnLongTexts(t *testing.T) {
 	}
 	for _, option := range []tenon.JoinOption{
 		tenon.ParseWhere("levenshtein(l.s, r.s) > 9000"), tenon.ParseNearest("levenshtein(l.s, r.s)"),
-		tenon.ParseWhere("jaro_winkler(l.s, r.s) > 0.5"), tenon.ParseWhere("l.s like '%' || substr(r.s, 7000)"),
+		tenon.ParseWhere("jaro_winkler(l.s, r.s) > 0.5"), tenon.ParseWhere("l.s like '%' || substr(r.s, 7000) || '%'"),
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		if _, err := long("l.csv", "l").Join(long("r.csv", "r"), option).Explain(ctx); !errors.Is(err, context.DeadlineExceeded) {

@@ -28,15 +28,14 @@ type bound struct {
 	indexed atomic.Bool
 	noticed sync.Once
 	growth  atomic.Int64
-	// begun says that the join has started, and so that nobody is waiting for distanceFits, which reads both sides.
-	begun        atomic.Bool
-	distanceFits func() value.Fits
+	// decimalFits reads both sides.
+	decimalFits func() value.Fits
 }
 
 func (c *Compiled) bind(run *flow.Run, sources [2]table.Source) (*bound, error) {
 	s := &sampler{run: run, sources: sources, columns: c.columns}
 	b := &bound{Compiled: c, run: run, compiler: &eval.Compiler{Tables: c.tables, Options: c.options, Sample: s.sample, Context: run.Context}}
-	b.distanceFits = sync.OnceValue(func() value.Fits { return b.surveyDistance(sources) })
+	b.decimalFits = sync.OnceValue(func() value.Fits { return b.surveyDistance(sources) })
 	g, err := c.request.compile(b.compiler)
 	if err != nil {
 		return nil, err
@@ -84,24 +83,29 @@ func (b *bound) Prepare(a *mem.Arena, side table.Side, batch table.Batch) (p mat
 
 func (b *bound) Growth() int64 { return b.growth.Load() }
 
-// Distance has an inferred column travel as text, so that a text file gets its exact digits.
-func (b *bound) Distance() (arrow.DataType, value.Fits) {
-	if b.Compiled.Distance == nil {
-		return nil, 0
+// DistanceType has an inferred decimal travel as text, so that a text file gets its exact digits.
+func (b *bound) DistanceType() arrow.DataType {
+	if b.Distance == nil {
+		return nil
 	}
-	t := b.rank.distance.Field("").Type
+	if b.hasInferredDecimals() {
+		return b.rank.distance.Field("").Type
+	}
+	return b.Distance.Type
+}
+
+func (b *bound) DistanceFits() value.Fits {
 	switch {
-	case b.Compiled.Distance.Typing != table.Inferred:
-		t = b.Compiled.Distance.Type
-	case b.rank.distance.Type.Kind == eval.Decimal:
-		if b.begun.Load() {
-			return t, 0
-		}
-		return t, b.distanceFits()
-	default:
-		return b.Compiled.Distance.Type, value.FitsOfType(t)
+	case b.hasInferredDecimals():
+		return b.decimalFits()
+	case b.Distance.Typing == table.Inferred:
+		return value.FitsOfType(b.rank.distance.Field("").Type)
 	}
-	return t, value.FitsOfType(t)
+	return value.FitsOfType(b.Distance.Type)
+}
+
+func (b *bound) hasInferredDecimals() bool {
+	return b.Distance.Typing == table.Inferred && b.rank.distance.Type.Kind == eval.Decimal
 }
 
 func (b *bound) Method() string {

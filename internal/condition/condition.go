@@ -76,9 +76,10 @@ type Bound interface {
 	match.Condition
 	// Growth returns how many times their size a matcher may add to the right rows prepared so far, as it does to large shapes.
 	Growth() int64
-	// Distance returns the type of the vectors in match.Pairs.Distance, and what they fit if the column is table.Inferred.
-	// The type is nil if there is no such column.
-	Distance() (arrow.DataType, value.Fits)
+	// DistanceType returns the type of the vectors in match.Pairs.Distance, or nil without such a column.
+	DistanceType() arrow.DataType
+	// DistanceFits returns the types that hold every distance, and may read both sides to find them.
+	DistanceFits() value.Fits
 	// Method says in words how pairs are found.
 	Method() string
 	// Warnings returns anything that the report should say, once the join has run.

@@ -148,26 +148,14 @@ func (r *rewriter) limits(n *eval.Node) (limits []limit, whole bool) {
 				limits = append(limits, found...)
 			}
 		}
-		return limits, false
+		return append(limits, affixLimits(n)...), false
 	case eval.Call:
-		return prefixLimits(n), false
+		return affixLimits(n), false
 	case eval.Less, eval.LessOrEqual:
 	default:
 		return nil, false
 	}
 	return r.sumLimits(difference(n), n.Op == eval.Less)
-}
-
-// prefixLimits reads starts_with: a text sorts between its prefix and that prefix's ceiling.
-func prefixLimits(n *eval.Node) []limit {
-	if !isCall(n, "starts_with") || n.Args[0].Sides == eval.Both || n.Args[1].Sides == eval.Both {
-		return nil
-	}
-	text, prefix, ceiling := []summand{{node: n.Args[0]}}, []summand{{node: n.Args[1]}}, []summand{{node: eval.Ceiling(n.Args[1])}}
-	if n.Args[0].Sides == eval.LeftOnly {
-		return []limit{{left: text, right: prefix, high: true}, {left: text, right: ceiling, strict: true, open: true}}
-	}
-	return []limit{{left: prefix, right: text}, {left: ceiling, right: text, high: true, strict: true, open: true}}
 }
 
 func isAmount(n *eval.Node) bool { return n.Type.IsNumber() || n.Type.Kind == eval.Duration }
@@ -176,7 +164,7 @@ func isAmount(n *eval.Node) bool { return n.Type.IsNumber() || n.Type.Kind == ev
 func (r *rewriter) sumLimits(sum []summand, strict bool) (limits []limit, whole bool) {
 	sum = r.divided(sum)
 	if at := slices.IndexFunc(sum, func(s summand) bool { return needsBoth(s) && s.node.Op != eval.Abs }); at >= 0 {
-		return r.extremeLimits(sum, at, strict), false
+		return append(r.extremeLimits(sum, at, strict), r.solvedLimits(sum, at)...), false
 	}
 	plain := slices.DeleteFunc(slices.Clone(sum), needsBoth)
 	sums := [][]summand{plain}
@@ -185,6 +173,10 @@ func (r *rewriter) sumLimits(sum []summand, strict bool) (limits []limit, whole 
 	}
 	whole = len(sums) > 0 && len(sum)-len(plain) <= 1
 	for _, sum := range sums {
+		if slices.ContainsFunc(sum, needsBoth) && r.mayUnfold() {
+			found, _ := r.sumLimits(sum, strict)
+			limits = append(limits, found...)
+		}
 		l, ok := r.limitOf(sum, strict)
 		if whole = whole && ok && !l.rounded; ok {
 			limits = append(limits, l)
@@ -233,10 +225,11 @@ func (r *rewriter) extremeLimits(sum []summand, at int, strict bool) (limits []l
 		name = "least"
 	}
 	// One NaN makes the greatest NaN, and with it the greater side, whatever the other operands are.
-	if !isCall(part.node, name) || !part.negative && part.greater && isRounded(part) {
+	args, yieldsToNaN := part.node.Args, !part.negative && part.greater && isRounded(part)
+	if !isCall(part.node, name) || yieldsToNaN && slices.ContainsFunc(args, func(arg *eval.Node) bool { return arg.Sides == eval.Both }) {
 		return nil
 	}
-	for _, arg := range part.node.Args {
+	for _, arg := range args {
 		if !r.mayUnfold() {
 			break
 		}
@@ -247,6 +240,9 @@ func (r *rewriter) extremeLimits(sum []summand, at int, strict bool) (limits []l
 				limits = append(limits, l)
 			}
 		}
+	}
+	if yieldsToNaN {
+		return r.unlessNaN(limits, args)
 	}
 	return limits
 }

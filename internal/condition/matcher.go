@@ -38,13 +38,12 @@ type matcher struct {
 }
 
 func (b *bound) Index(run *flow.Run, pool *mem.Pool, right match.Right, pick match.Pick) (match.Matcher, error) {
-	b.begun.Store(true)
 	r := rightRows{run: run, pool: pool, count: right.Rows, index: right.Index, sample: b.sample}
 	if r.terms = b.terms.Load(mem.NewArena(pool), table.Right, right.Terms); b.rank == nil {
 		r.pick = pick
 	}
 	r.keepTrue(b.tests[table.Right])
-	m := &matcher{bound: b, right: r, pick: pick, loops: len(b.branches) == 0 || hasSmallGroups(r)}
+	m := &matcher{bound: b, right: r, pick: pick, loops: len(b.branches) == 0 || b.hasSmallGroups(r)}
 	m.prepareScores()
 	if m.loops {
 		f, err := newLoop(r)
@@ -61,12 +60,12 @@ func (b *bound) Index(run *flow.Run, pool *mem.Pool, right match.Right, pick mat
 	})
 }
 
-func hasSmallGroups(r rightRows) bool {
+func (p *plan) hasSmallGroups(r rightRows) bool {
 	if algorithm := r.run.Switches.Algorithm; algorithm == forceIndex || algorithm == forceTiles {
 		return r.count == 0
 	}
 	starts, members := r.index.Members()
-	return r.index.IsUnique() || runs.Groups{Starts: starts, Rows: members}.TypicalSize() <= smallGroup
+	return r.index.IsUnique() || runs.Groups{Starts: starts, Rows: members}.TypicalSize() <= p.loopsUpTo
 }
 
 // leftRows guesses how many there are, or returns 0.

@@ -33,6 +33,8 @@ type plan struct {
 	// whole is what a pair must meet besides, and rest what is left of that once the branches have answered exactly. Either may be nil.
 	whole, rest *eval.Node
 	rank        *rank
+	// loopsUpTo is the size of a group up to which testing its rows costs less than the branches.
+	loopsUpTo int
 }
 
 // A clause is a condition that one branch is to answer.
@@ -54,7 +56,7 @@ type planner struct {
 }
 
 func newPlan(compiler *eval.Compiler, g goal, algorithm string) (*plan, error) {
-	p := &planner{rewriter{compiler: compiler}, &plan{}, g, algorithm}
+	p := &planner{rewriter{compiler: compiler}, &plan{loopsUpTo: smallGroup}, g, algorithm}
 	paired := p.takeKeysAndTests()
 	p.whole = p.split(paired)
 	if g.rank != nil {
@@ -133,6 +135,9 @@ func (p *planner) alternatives(conditions []*eval.Node) [][]*clause {
 	for i, n := range conditions {
 		product = multiply(product, p.expand(n, i, maxBranches/len(product)))
 	}
+	if len(product) == 1 && p.goal.rank == nil && !slices.ContainsFunc(product[0], p.narrows) {
+		product = p.splitUnequal(product[0])
+	}
 	branches := make([][]*clause, len(product))
 	for i, clauses := range product {
 		for j := range clauses {
@@ -140,6 +145,26 @@ func (p *planner) alternatives(conditions []*eval.Node) [][]*clause {
 		}
 	}
 	return branches
+}
+
+// splitUnequal takes a left value that differs from a right one as less or greater. That pays
+// only in a large group, where most rows may have the left row's value.
+func (p *planner) splitUnequal(clauses []clause) [][]clause {
+	const largeGroup = 64
+	isOrdered := func(n *eval.Node) bool {
+		return (n.Type.Kind == eval.Text || n.Type.IsExact() || n.Type.IsNumber()) && !n.Type.IsLenient()
+	}
+	for i, c := range clauses {
+		if n := c.node; n.Op == eval.NotEqual && n.Args[0].Sides == eval.LeftOnly && n.Args[1].Sides == eval.RightOnly && isOrdered(n.Args[0]) && isOrdered(n.Args[1]) {
+			branches := [][]clause{clauses, slices.Clone(clauses)}
+			for side, branch := range branches {
+				branch[i].limits = []limit{{left: []summand{{node: n.Args[0]}}, right: []summand{{node: n.Args[1]}}, high: side == 0, strict: true}}
+			}
+			p.loopsUpTo = largeGroup
+			return branches
+		}
+	}
+	return [][]clause{clauses}
 }
 
 func multiply(these, those [][]clause) (product [][]clause) {

@@ -46,7 +46,7 @@ func (m *matcher) ranking(rows eval.Rows) *sift.Ranking {
 			return m.rank.comparer(a, score, rows, eval.Pairs{pairs.Left, pairs.Right})
 		}
 	}
-	if m.Compiled.Distance != nil {
+	if m.Distance != nil {
 		r.Distance = func(a *mem.Arena, pairs sift.Pairs) (vector.Vector, error) { return m.distances(a, rows, pairs) }
 	}
 	return r
@@ -60,8 +60,7 @@ func (m *matcher) distances(a *mem.Arena, rows eval.Rows, pairs sift.Pairs) (vec
 	if err != nil {
 		return nil, err
 	}
-	t, _ := m.Distance()
-	return eval.Export(a, m.rank.distance, values, t)
+	return eval.Export(a, m.rank.distance, values, m.DistanceType())
 }
 
 func (m *matcher) score(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs sift.Pairs, scores []int64) (kept int, err error) {

@@ -23,9 +23,10 @@ func unscaled(n *eval.Node) (inner *eval.Node, scale float64) {
 	return n, scale
 }
 
+func isKnown(n *eval.Node) bool { return n.Op == eval.Constant && n.Value.Has(0) }
+
 // peel takes off one factor, which is 0 if there is none.
 func peel(n *eval.Node) (inner *eval.Node, factor float64) {
-	isKnown := func(n *eval.Node) bool { return n.Op == eval.Constant && n.Value.Has(0) }
 	switch {
 	case n.Sides != eval.Both:
 	case n.Op == eval.Call && n.Name == eval.DoubleName:

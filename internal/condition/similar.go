@@ -11,6 +11,7 @@ import (
 	"github.com/tenon/tenon/internal/match/sift"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/similarity"
+	"github.com/tenon/tenon/internal/table"
 )
 
 // A likeness is a call that compares a left text with a right one.
@@ -41,55 +42,6 @@ func likenessOf(s summand) *likeness {
 
 func (l *likeness) equals(other *likeness) bool {
 	return l.metric == other.metric && l.left.Equals(other.left) && l.right.Equals(other.right)
-}
-
-// A threshold says that a likeness plus a sum of left values is at most zero.
-type threshold struct {
-	*likeness
-	others []summand
-	strict bool
-}
-
-// thresholdOf returns nil unless a normal condition implies one.
-func (r *rewriter) thresholdOf(n *eval.Node) *threshold {
-	if n.Op != eval.Less && n.Op != eval.LessOrEqual && n.Op != eval.Equal {
-		return nil
-	}
-	sum := r.divided(difference(n))
-	at := slices.IndexFunc(sum, needsBoth)
-	if at < 0 {
-		return nil
-	}
-	if n.Op == eval.Equal && likenessOf(sum[at]) == nil {
-		for i := range sum {
-			sum[i].negative = !sum[i].negative
-		}
-	}
-	t := &threshold{likeness: likenessOf(sum[at]), strict: n.Op == eval.Less}
-	t.others = slices.Delete(sum, at, at+1)
-	if t.likeness == nil || slices.ContainsFunc(t.others, func(s summand) bool { return s.node.Sides&eval.RightOnly != 0 || !s.node.Type.IsNumber() }) {
-		return nil
-	}
-	return t
-}
-
-// reach returns a distance that no match of a left row exceeds.
-func (t threshold) reach(terms []eval.Values, row int) float64 {
-	reach, size := 0.0, 1.0
-	if t.metric == similarity.JaroWinkler {
-		reach = 1
-	}
-	for _, part := range t.others {
-		x := -part.float(terms, row)
-		reach, size = reach+x, size+math.Abs(x)
-	}
-	switch {
-	case !(size < math.MaxFloat64):
-		return math.Inf(1)
-	case t.strict && t.metric == similarity.Levenshtein && len(t.others) == 1 && !isScaled(t.others[0]) && t.others[0].node.Type.Kind == eval.Integer:
-		return reach - 1
-	}
-	return reach + size*0x1p-40
 }
 
 // rankedLikeness returns nil unless the join ranks by a likeness, perhaps in another unit or from another zero.
@@ -157,6 +109,14 @@ func (x similar) build(r rightRows) (finder, error) {
 		return newLoop(r)
 	}
 	groups := r.request().Groups
+	x.thresholds = slices.Clone(x.thresholds)
+	for i := range x.thresholds {
+		t := &x.thresholds[i]
+		t.right = -math.MaxFloat64
+		for _, row := range groups.Rows {
+			t.right = max(t.right, t.share(table.Right, r.terms, int(row)))
+		}
+	}
 	index, err := fuzzy.New(r.run, r.pool, groups, x.metric, r.terms[x.right.Index].Text())
 	return similarFinder{x, index, groups.TypicalSize(), r.pick, r.isRival}, err
 }
@@ -171,7 +131,7 @@ func (f similarFinder) open(a *mem.Arena, terms []eval.Values, groups []uint32) 
 	for row := range groups {
 		left.Limits[row] = math.Inf(1)
 		for _, t := range f.thresholds {
-			left.Limits[row] = min(left.Limits[row], t.reach(terms, row))
+			left.Limits[row] = max(-1, min(left.Limits[row], t.reach(terms, row)))
 		}
 	}
 	return f.index.Open(left), true, nil

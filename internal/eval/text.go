@@ -63,24 +63,6 @@ func concatenate(f *frame, n *Node, args []Values) (Values, error) {
 	})
 }
 
-// Ceiling returns a text that sorts after all that start with prefix. It is missing if there is none.
-func Ceiling(prefix *Node) *Node {
-	return (&Node{Op: Call, Name: "ceiling", Type: prefix.Type.computed(), Args: []*Node{prefix}, run: ceiling, place: prefix.place}).seal()
-}
-
-func ceiling(f *frame, _ *Node, args []Values) (Values, error) {
-	b := vector.NewTextBuilder(f.a, f.rows)
-	for row := range f.rows {
-		if cell := args[0].text.At(row); len(cell) == 0 || cell[len(cell)-1] == math.MaxUint8 {
-			b.EndMissing()
-		} else {
-			b.Add(cell)
-			b.Data[len(b.Data)-1]++
-		}
-	}
-	return textValues(f.a, b.Text), nil
-}
-
 // cut keeps a part of each cell of the first operand, without copying it.
 func (f *frame) cut(args []Values, part func(cell []byte, row int) (from, to int)) Values {
 	text := args[0].text

@@ -64,7 +64,7 @@ func (j *Join) Survey(run *flow.Run, outputs []int) ([]value.Fits, error) {
 			if err != nil {
 				return nil, err
 			}
-			_, fits[i] = bound.Distance()
+			fits[i] = bound.DistanceFits()
 		}
 		for _, cell := range append(origin.Cell.Reads(), origin.RightOnly.Reads()...) {
 			if field := j.plan.Field(cell); field.Typing != table.Inferred {

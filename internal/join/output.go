@@ -45,7 +45,7 @@ func (o *output) emit(pairs match.Pairs) error {
 	}
 	s := selection{rows: p.picked[table.Left].Len() + o.extraRows, payload: [2][]vector.Vector{o.left.payload(), o.right.payload()}, picked: p.picked}
 	if s.distance = pairs.Distance; s.distance != nil && o.condition != nil {
-		if s.distanceType, _ = o.condition.Distance(); p.pairs.Rows != nil {
+		if s.distanceType = o.condition.DistanceType(); p.pairs.Rows != nil {
 			s.distance = vector.Take(a, s.distance, p.pairs)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon/internal/syntax"
@@ -151,6 +152,14 @@ func Abs(v Value) Value {
 func round(v Value, places int) Value {
 	unit, _ := new(big.Rat).SetString("1e" + big.NewInt(int64(-places)).String())
 	v, _ = quantity(v)
+	if x, ok := v.(Double); ok {
+		written, isFinite := new(big.Rat).SetString(strconv.FormatFloat(float64(x), 'g', -1, 64))
+		if !isFinite {
+			return x
+		}
+		rounded, _ := round(Exact{Rat: written}, places).(Exact).Float64()
+		return Double(rounded)
+	}
 	units, _ := new(big.Rat).SetString(new(big.Rat).Quo(v.(Exact).Rat, unit).FloatString(0))
 	return Exact{Rat: units.Mul(units, unit)}
 }
