@@ -56,6 +56,7 @@ status 3, unless --match chooses.`,
 		Args: inputCount(2, -1),
 	}, (*tenon.Table).Update, withRelationship, func(r *request, s section) {
 		r.addKeyFlags(s)
+		r.addWhereFlag(s)
 		r.addMatchFlag(s)
 		s.toggle("only-missing", "fill gaps, and leave other values alone", r.joinToggle(tenon.OnlyMissing()))
 	})
@@ -105,6 +106,7 @@ whose key B lacks, duplicates too.`,
 	}, (*tenon.Table).Subtract, withoutRelationship, func(r *request, s section) {
 		r.addAllFlag(s)
 		r.addKeyFlags(s)
+		r.addWhereFlag(s)
 	})
 }
 

@@ -101,6 +101,10 @@ func (p *Plan) appended(ref columns.Ref) (output, error) {
 }
 
 func (p *Plan) planUpdate() error {
+	// Conflicts are found key by key, so under a condition they would pass unseen.
+	if p.Condition != nil && !p.Condition.Ranks && p.Pick == match.All && !p.Guards.AtMostOne[table.Right] {
+		return fault.Request("several right rows may meet the condition of an update: choose one with --match first or last, or forbid that with --expect m:1")
+	}
 	outputs := p.planLookup(FailOnConflicts)
 	left, right := p.Scope(table.Left), p.Scope(table.Right)
 	var ignored []string
