@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon/internal/catalog"
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/format/csv"
 	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/table"
 )
@@ -56,6 +57,9 @@ func (s *session) fileWriter(path, formatName string) (func(table.Source) error,
 		out = catalog.Replacement{Writer: out, Path: path}
 	}
 	options := s.write
+	if path != s.outputPath && f.Name == csv.TSV.Name {
+		options.Delimiter = 0 // it was chosen for the result, and this file's name says tabs
+	}
 	options.Path, options.Files, options.Warn = path, siblings{s}, s.warn
 	return func(source table.Source) error { return f.Write(s.run, out, source, options) }, nil
 }
