@@ -171,7 +171,15 @@ func (f *folder) describe(need folding, rows int64, examples [][2]string) report
 	if need&forms != 0 {
 		quote = "%+.80q" // the two would look the same
 	}
-	h.Message = fmt.Sprintf("%s would match %s ("+quote+" and "+quote+"): add %s",
-		count, strings.Join(phrases, " and "), examples[0][table.Left], examples[0][table.Right], h.Flag)
+	h.Message = fmt.Sprintf("%s would match %s ("+quote+" and "+quote+"%s): add %s",
+		count, strings.Join(phrases, " and "), examples[0][table.Left], examples[0][table.Right], After(f.Applied), h.Flag)
 	return h
+}
+
+// After follows a key that is quoted in its normalized form, which no file need hold.
+func After(applied equality.Normalization) string {
+	if applied == 0 {
+		return ""
+	}
+	return " after --normalize " + applied.String()
 }

@@ -163,5 +163,5 @@ func (r *rows) name(a *mem.Arena, row uint32) string {
 	if len(r.plan.Keys) == 0 {
 		return r.Locate(int(row)).String()
 	}
-	return fmt.Sprintf("%s (%s)", report.Key(r.labels(a, []uint32{row})[0]), r.Locate(int(row)))
+	return fmt.Sprintf("%s (%s)", report.Key(r.label(a, row)), r.Locate(int(row)))
 }

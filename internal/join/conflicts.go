@@ -101,7 +101,7 @@ func (p *prober) checkConflicts(w *flow.Worker, a *mem.Arena, left *rows, groups
 	if p.spill != nil {
 		order = int64(left.ordinals[example])
 	}
-	p.account.conflicts.first.offer(order, func() string { return report.Key(p.right.labels(a, []uint32{first})[0]) })
+	p.account.conflicts.first.offer(order, func() string { return report.Key(p.right.label(a, first)) })
 	return nil
 }
 

@@ -100,7 +100,7 @@ func (f *findings) conclude(r *report.Report) {
 		d := f.manyToMany[0]
 		r.Warnings = append(r.Warnings, fmt.Sprintf(
 			"many-to-many: the key %s is on %s left and %s right rows, which make %s; add a key, keep one match with --match first, or forbid this with --expect m:1",
-			report.Key(d.Key), report.Number(d.Left), report.Number(d.Right), report.Rows(d.Pairs())))
+			report.Key(d.Key)+hint.After(evidence.Applied), report.Number(d.Left), report.Number(d.Right), report.Rows(d.Pairs())))
 	}
 	if f.e.Detailed {
 		r.Details = &report.Details{KeyColumns: evidence.Columns, Duplicates: f.duplicates, Spread: f.buckets(r.Left.Rows)}

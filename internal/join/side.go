@@ -155,7 +155,13 @@ func (r *rows) locateStored(row int) table.Place {
 
 // keeps reports whether the vector of a want is needed once its batch is prepared.
 func (s *side) keeps(want int) bool {
-	return want >= s.payloadFrom || want < len(s.plan.Keys) && !s.isSpelledByKeys(want) && !s.isItsWords() && !s.bare
+	return want >= s.payloadFrom || want < len(s.plan.Keys) && (!s.isSpelledByKeys(want) || s.quotesCells()) && !s.isItsWords() && !s.bare
+}
+
+// quotesCells reports that a message may have to give a row's key as it was written, which normalized words cannot.
+func (s *side) quotesCells() bool {
+	return s.plan.Equality.Normalize != 0 && !s.bare &&
+		(s.guard.namesRows(s.which) || s.plan.Guards.MaxRows != nil || s.plan.Conflicts != plan.IgnoreConflicts)
 }
 
 func (s *side) termTypes() []arrow.DataType {
@@ -210,4 +216,16 @@ func (r *rows) labels(a *mem.Arena, picked []uint32) [][]string {
 		}
 	}
 	return labels
+}
+
+// label returns the key of one row, as it was written.
+func (r *rows) label(a *mem.Arena, row uint32) []string {
+	picked := vector.Selection{Rows: []uint32{row}}
+	cells := r.labels(a, picked.Rows)[0]
+	for i, k := range r.plan.Keys {
+		if r.quotesCells() {
+			cells[i] = string(value.Format(a, vector.Take(a, r.Vectors[i], picked), k.Fields[r.which].Type).At(0))
+		}
+	}
+	return cells
 }
