@@ -131,3 +131,15 @@ func ExampleFromStructs() {
 	// id,day,note
 	// 1,2024-05-02,
 }
+
+// Tables of one type are numbered.
+func ExampleFromStructs_twoOfOneType() {
+	type Member struct{ Name string }
+	today, yesterday := tenon.FromStructs([]Member{{"a"}, {"b"}}), tenon.FromStructs([]Member{{"a"}})
+	joined, report, err := tenon.ToStructs[Member](context.Background(), today.Join(yesterday, tenon.On("Name"), tenon.How(tenon.Anti)))
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(joined, "is in", report.Left.Name, "and not in", report.Right.Name)
+	// Output: [{b}] is in []Member and not in []Member #2
+}

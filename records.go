@@ -3,6 +3,7 @@ package tenon
 import (
 	"context"
 	"slices"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,9 +19,13 @@ import (
 // FromRecords returns the table of some Arrow records, without copying them.
 // They stay the caller's, to release once the table's work is done. A result
 // that shares columns with them holds references of its own.
+//
+// Reports and errors call such tables "records", "records #2" and so on, from left to right.
 func FromRecords(schema *arrow.Schema, batches ...arrow.RecordBatch) *Table {
 	batches = slices.Clone(batches)
-	return fromRecords(func(*session) (*records.Reader, error) { return records.Of(schema, batches) })
+	return fromRecords(func(s *session) (*records.Reader, error) {
+		return records.Of(s.unusedName("records"), schema, batches)
+	})
 }
 
 // FromRecordReader returns the table of the records that reader has left. Its
@@ -34,7 +39,7 @@ func FromRecordReader(reader array.RecordReader) *Table {
 		if !s.onlyDescribes && used.Swap(true) {
 			return nil, fault.Request("a record reader can be read only once: collect its records and use FromRecords")
 		}
-		return records.Streamed(reader)
+		return records.Streamed(s.unusedName("records"), reader)
 	})
 }
 
@@ -47,6 +52,15 @@ func fromRecords(open func(*session) (*records.Reader, error)) *Table {
 		s.onClose(reader.Close)
 		return s.declare(reader, readSettings{})
 	}}
+}
+
+// unusedName tells apart the tables that have no name but their kind's.
+func (s *session) unusedName(kind string) string {
+	name := kind
+	for n := 2; slices.ContainsFunc(s.inputs, func(in table.Source) bool { return in.Describe().Name == name }); n++ {
+		name = kind + " #" + strconv.Itoa(n)
+	}
+	return name
 }
 
 // Records returns the table as Arrow records, which the caller releases. There

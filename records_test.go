@@ -145,3 +145,13 @@ func TestMergedCategoriesStayCategories(t *testing.T) {
 		t.Errorf("got %d different keys of type %s, want 200 in a dictionary", distinct, got)
 	}
 }
+
+func TestRecordTablesAreToldApart(t *testing.T) {
+	with := func(column string) *tenon.Table {
+		return tenon.FromRecords(arrow.NewSchema([]arrow.Field{{Name: column, Type: arrow.PrimitiveTypes.Int64}}, nil))
+	}
+	_, err := with("a").Join(with("b"), tenon.On("a")).Schema(t.Context())
+	if err == nil || !strings.HasPrefix(err.Error(), `records #2 has no column "a"`) {
+		t.Errorf("got %v, want an error that names the second table", err)
+	}
+}

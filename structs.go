@@ -46,7 +46,7 @@ func FromStructSeq2[T any](rows iter.Seq2[T, error]) *Table { return fromStructs
 
 func fromStructs[T any](held []T, rest iter.Seq2[T, error]) *Table {
 	return &Table{open: func(s *session) (table.Source, error) {
-		reader, err := structs.NewReader(held, rest)
+		reader, err := structs.NewReader(s.unusedName, held, rest)
 		if err != nil {
 			return nil, err
 		}

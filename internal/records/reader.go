@@ -18,10 +18,9 @@ import (
 // BatchRows keeps a column of a batch, and the row numbers that pick from it, in the second-level cache.
 const BatchRows = 16 << 10
 
-const name = "records"
-
 // A Reader reads records that the caller holds, and then those of a stream.
 type Reader struct {
+	name   string
 	schema *arrow.Schema
 	bytes  int64
 	held   []arrow.RecordBatch
@@ -29,11 +28,11 @@ type Reader struct {
 }
 
 // Of returns a reader of records, which must be closed.
-func Of(schema *arrow.Schema, records []arrow.RecordBatch) (*Reader, error) {
+func Of(name string, schema *arrow.Schema, records []arrow.RecordBatch) (*Reader, error) {
 	if schema == nil || schema.NumFields() == 0 {
 		return nil, fault.Request("%s need a schema with at least one column", name)
 	}
-	r := &Reader{schema: schema}
+	r := &Reader{name: name, schema: schema}
 	for i, record := range records {
 		if err := r.check(record, i); err != nil {
 			return nil, err
@@ -47,8 +46,8 @@ func Of(schema *arrow.Schema, records []arrow.RecordBatch) (*Reader, error) {
 }
 
 // Streamed returns a reader of what is left of stream, which must be closed.
-func Streamed(stream array.RecordReader) (*Reader, error) {
-	r, err := Of(stream.Schema(), nil)
+func Streamed(name string, stream array.RecordReader) (*Reader, error) {
+	r, err := Of(name, stream.Schema(), nil)
 	if err == nil {
 		r.stream, r.bytes = stream, table.UnknownSize
 	}
@@ -93,7 +92,7 @@ func (r *Reader) Close() error {
 
 // Describe describes the records.
 func (r *Reader) Describe() table.Description {
-	return table.Description{Name: name, Schema: table.FromArrow(r.schema), Bytes: r.bytes}
+	return table.Description{Name: r.name, Schema: table.FromArrow(r.schema), Bytes: r.bytes}
 }
 
 // Notes is empty.
@@ -177,7 +176,7 @@ func (s *scan) next() (flow.Task, error) {
 			Column: func(i int) (vector.Vector, error) {
 				return vector.Array{Array: array.MakeFromData(array.NewSliceData(columns[i], from, to)), Lasting: record.Column(i)}, nil
 			},
-			Locate: func(row int) table.Place { return table.Place{Name: name, Line: before + from + int64(row) + 1} },
+			Locate: func(row int) table.Place { return table.Place{Name: s.name, Line: before + from + int64(row) + 1} },
 		})
 	}, nil
 }

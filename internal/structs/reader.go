@@ -50,6 +50,7 @@ func (r row) places(first place.Place, n int) []place.Place {
 // A Reader reads a slice of structs, and then those of an iterator.
 type Reader[T any] struct {
 	row
+	name string
 	held []T
 	rest iter.Seq2[T, error]
 	// pull and stop are set once rest has been started.
@@ -58,9 +59,13 @@ type Reader[T any] struct {
 }
 
 // NewReader returns a reader, which must be closed. Either source may be nil.
-func NewReader[T any](held []T, rest iter.Seq2[T, error]) (*Reader[T], error) {
+// Messages call it what name makes of its type.
+func NewReader[T any](name func(string) string, held []T, rest iter.Seq2[T, error]) (*Reader[T], error) {
 	r, err := rowOf[T]()
-	return &Reader[T]{row: r, held: slices.Clip(held), rest: rest}, err
+	if err != nil {
+		return nil, err
+	}
+	return &Reader[T]{row: r, name: name("[]" + cmp.Or(r.goType.Name(), "struct")), held: slices.Clip(held), rest: rest}, nil
 }
 
 // Close ends the iterator.
@@ -74,7 +79,7 @@ func (r *Reader[T]) Close() error {
 // Describe describes the structs.
 func (r *Reader[T]) Describe() table.Description {
 	d := table.Description{
-		Name:   "[]" + cmp.Or(r.goType.Name(), "struct"),
+		Name:   r.name,
 		Schema: table.FromArrow(arrow.NewSchema(r.fields(), nil)),
 		Bytes:  int64(len(r.held)) * int64(r.goType.Size()),
 	}
@@ -90,7 +95,7 @@ func (*Reader[T]) Notes() format.Notes { return format.Notes{} }
 // Read converts batches in parallel. It ranges over the iterator once, and keeps
 // its structs only if they will be read again.
 func (r *Reader[T]) Read(run *flow.Run, request format.Request, consume func(*flow.Worker, format.Rows) error) error {
-	step, at, name := run.BatchRows(cmp.Or(request.BatchRows, batchRows)), 0, r.Describe().Name
+	step, at := run.BatchRows(cmp.Or(request.BatchRows, batchRows)), 0
 	if r.rest != nil && r.pull == nil {
 		r.pull, r.stop = iter.Pull2(r.chunks(run, step))
 	}
@@ -101,7 +106,7 @@ func (r *Reader[T]) Read(run *flow.Run, request format.Request, consume func(*fl
 		} else if r.rest != nil {
 			var err error
 			if batch, err, _ = r.pull(); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
+				return nil, fmt.Errorf("%s: %w", r.name, err)
 			}
 			if request.Again {
 				r.held = append(r.held, batch...)
@@ -112,7 +117,7 @@ func (r *Reader[T]) Read(run *flow.Run, request format.Request, consume func(*fl
 		}
 		before := int64(at)
 		at += len(batch)
-		locate := func(row int) table.Place { return table.Place{Name: name, Line: before + int64(row) + 1} }
+		locate := func(row int) table.Place { return table.Place{Name: r.name, Line: before + int64(row) + 1} }
 		return func(w *flow.Worker) error { return r.deliver(w, batch, locate, consume) }, nil
 	})
 }
