@@ -97,6 +97,18 @@ func (c *candidate) shared() float64 {
 	return max(c.overlap[table.Left].values*c.sketches[table.Left].distinct, c.overlap[table.Right].values*c.sketches[table.Right].distinct)
 }
 
+// outdoes reports that c is as unique as other and matches clearly more on both
+// sides, as codes do where names are spelled differently. Whole numbers do that too easily.
+func (c *candidate) outdoes(other *candidate) bool {
+	const clearly = 0.05
+	for _, side := range table.Sides {
+		if c.sketches[side].density > 0 || c.overlap[side].rows < other.overlap[side].rows+clearly {
+			return false
+		}
+	}
+	return c.uniqueness() >= other.uniqueness()
+}
+
 // rate scores the candidate from 0 to 1: how much matches, times how well it tells rows apart, times how unlikely that is to be chance.
 func (c *candidate) rate() {
 	left, right := c.overlap[table.Left].rows, c.overlap[table.Right].rows

@@ -56,13 +56,26 @@ func Keys(run *flow.Run, sources [2]table.Source, options equality.Options) ([]K
 		return nil, err
 	}
 	var keys []Key
-	ranked := rank(append(singles, composites...))
-	for _, c := range ranked[:min(len(ranked), mostKeys)] {
-		if c.score >= max(leastScore, leastShareOfBest*ranked[0].score) {
-			keys = append(keys, s.describe(c))
-		}
+	for _, c := range best(rank(append(singles, composites...))) {
+		keys = append(keys, s.describe(c))
 	}
 	return keys, nil
+}
+
+// best returns the ranked candidates that are worth listing. Among those few,
+// chance is no longer the question, so one that outdoes the first leads.
+func best(ranked []*candidate) (listed []*candidate) {
+	for _, c := range ranked[:min(len(ranked), mostKeys)] {
+		switch {
+		case c.score < max(leastScore, leastShareOfBest*ranked[0].score):
+			return listed
+		case len(listed) > 0 && c.outdoes(listed[0]):
+			listed = slices.Insert(listed, 0, c)
+		default:
+			listed = append(listed, c)
+		}
+	}
+	return listed
 }
 
 func (s *search) field(side table.Side, column int) table.Field {
