@@ -45,12 +45,19 @@ func (s *session) head(source table.Source, rows int) (display.Head, error) {
 
 // PrintSchema prints the columns as Spark's printSchema() does, with the types
 // they would have in Parquet. To find those, it reads any CSV input in full.
+// Having no report, it gives what is odd about an input to [Notices].
 func (t *Table) PrintSchema(ctx context.Context, w io.Writer, options ...RunOption) error {
 	return new(session).start(ctx, t, anywhere("", options), func(s *session, source table.Source) error {
 		schema, err := table.Settle(s.run, source)
-		if err == nil {
-			_, err = io.WriteString(w, display.Schema(schema.Arrow()))
+		if err != nil {
+			return err
 		}
+		if notify := s.flow.Notice; notify != nil {
+			for _, warning := range s.inputWarnings() {
+				notify(warning)
+			}
+		}
+		_, err = io.WriteString(w, display.Schema(schema.Arrow()))
 		return err
 	})
 }

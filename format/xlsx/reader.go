@@ -78,7 +78,9 @@ func (r *reader) load(ctx context.Context, file *input.File, sheet string) (form
 	if err != nil {
 		return area{}, err
 	}
-	if sheet == "" && len(book.sheets) > 1 {
+	if sheet != "" {
+		r.name += "[" + entry.name + "]" // two sheets of one workbook are often joined
+	} else if len(book.sheets) > 1 {
 		r.warnings = append(r.warnings, fmt.Sprintf("%s: read sheet %q; --sheet chooses among %s", r.name, entry.name, book.sheetNames()))
 	}
 	if r.sheet, err = book.readSheet(entry, file.Memory); err != nil {

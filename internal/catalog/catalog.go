@@ -61,6 +61,9 @@ func (c Catalog) forInput(name, path string, head []byte) (format.Format, error)
 	if container := containerOf(head); container != "" {
 		return format.Format{}, refusal(path, extension, container)
 	}
+	if remedy := foreignRemedy(extension); remedy != "" {
+		return format.Format{}, fault.Request("%s: %s", path, remedy)
+	}
 	if f, ok := c.withExtension(".json"); ok && startsAsJSON(head) {
 		return f, nil
 	}

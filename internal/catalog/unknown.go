@@ -39,6 +39,21 @@ func remedyFor(extension string) string {
 	case zipArchive:
 		return "zip archives are not supported: unzip the table, or compress it with gzip or zstd"
 	}
+	return foreignRemedy(extension)
+}
+
+// foreignRemedy is remedyFor the extensions that, unlike .xls, nobody gives to plain CSV.
+func foreignRemedy(extension string) string {
+	switch extension {
+	case ".dbf":
+		return "a .dbf file is used only as part of a Shapefile: name the .shp, or convert the table to CSV"
+	case ".geojsons":
+		return `GeoJSON text sequences are not supported: use .geojsonl, which is the same without record separators (tr -d '\036' removes them)`
+	case ".bz2", ".xz", ".lz4", ".7z", ".rar":
+		return extension + " archives are not supported: unpack the table, or compress it with gzip or zstd"
+	case ".avro", ".orc", ".fgb", ".sav", ".dta", ".sas7bdat", ".rds":
+		return extension + " files are not supported: use Parquet or CSV"
+	}
 	return ""
 }
 

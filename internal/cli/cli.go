@@ -103,6 +103,7 @@ Exit status: 0 done, 1 reading or writing failed, 2 the request is wrong,
 	}
 	cobra.EnableCommandSorting = false
 	root.SetUsageFunc(writeUsage)
+	root.SetFlagErrorFunc(withLikelyFlags)
 	root.AddCommand(newJoin(), newAppend(), newUpdate(), newCoGroup(), newIntersect(), newSubtract(), newExplain(), newShow(), newSchema())
 	return root
 }

@@ -131,7 +131,7 @@ func (p *Plan) resolveKey(pair columns.Pair) (key Key, err error) {
 	var operands [2]equality.Operand
 	for _, side := range table.Sides {
 		if key.Columns[side], err = p.Scope(side).Find(pair[side]); err != nil {
-			return key, err
+			return key, p.withKeyAdvice(err, pair, side)
 		}
 		key.Fields[side] = p.Field(Cell{From: From(side), Index: key.Columns[side]})
 		operands[side] = equality.Operand{Table: p.Inputs[side].Name, Field: key.Fields[side]}

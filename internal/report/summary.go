@@ -14,8 +14,14 @@ import (
 // String returns a few lines for each step: its counts, hints and warnings.
 func (r *Report) String() string {
 	var b strings.Builder
+	above := ""
 	for _, step := range r.Steps() {
-		if step.Operation != "" {
+		// A result is named after all its inputs, which grows long in a chain.
+		name := step.Left.Name + "+" + step.Right.Name
+		if step.Left.Name == above {
+			step.Left.Name = "the result above"
+		}
+		if above = name; step.Operation != "" {
 			step.writeCounts(&b)
 		}
 		for _, hint := range step.Hints {

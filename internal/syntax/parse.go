@@ -47,7 +47,9 @@ func Parse(source string) (*Node, error) {
 	p := &parser{source: source}
 	p.advance()
 	root := p.expression()
-	if p.kind != endToken {
+	if p.kind == wordToken {
+		p.fail(p.at, `expected an operator but found %.40q: a name with spaces goes in double quotes, as in l."Unit price"`, p.text)
+	} else if p.kind != endToken {
 		p.expected("an operator")
 	}
 	if p.err != nil {

@@ -138,6 +138,8 @@ func (s Spec) explain(verdict Verdict) string {
 	case verdict == Ambiguous:
 		clock := map[Kind]string{Timestamp: " %H:%M:%S"}[family]
 		return fmt.Sprintf("could be read two ways: declare '%[1]s:%%d/%%m/%%Y%[2]s' or '%[1]s:%%m/%%d/%%Y%[2]s'", name, clock)
+	case name == s.source && (family == Date || family == Timestamp):
+		return fmt.Sprintf("does not read as %[1]s (if it stands for a missing value, name it with --null; if it is not written as 2024-12-31, give its format, as in %[1]s:%%Y%%m%%d)", name)
 	}
 	return fmt.Sprintf("does not read as %s (if it stands for a missing value, name it with --null)", s.source)
 }

@@ -177,8 +177,13 @@ func ofOneKind(folder string, files []File) error {
 	}
 	for _, f := range files {
 		if kind(f) != kind(files[0]) {
+			named := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return kind(f) == "" || kind(f) == ".md" })
+			likely := ".csv"
+			if len(named) > 0 {
+				likely = filepath.Ext(slices.MaxFunc(named, func(a, b File) int { return cmp.Compare(a.Size, b.Size) }).Path)
+			}
 			return fmt.Errorf("%s holds files of different kinds, such as %s and %s: choose some with a glob, as in '%s'",
-				folder, files[0].Path, f.Path, filepath.Join(folder, "**", "*.csv"))
+				folder, files[0].Path, f.Path, filepath.Join(folder, "**", "*"+likely))
 		}
 	}
 	return nil
