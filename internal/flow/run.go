@@ -31,6 +31,8 @@ const (
 	// MinMemory is the lowest limit that can be kept.
 	MinMemory    = 64_000_000
 	threadMemory = 32 << 20
+	// ProgramBytes is what the program itself takes.
+	ProgramBytes = 20 << 20
 )
 
 // Switches force rare paths on small data. Only tests set them.
@@ -83,6 +85,7 @@ func Do(ctx context.Context, settings Settings, job func(*Run) error) error {
 	// Each thread has batches in flight.
 	settings.Threads = min(settings.Threads, int(max(2, settings.Memory/threadMemory)))
 	run := &Run{Settings: settings, Context: ctx, Pool: mem.NewPool()}
+	run.Pool.TightenAt(settings.Memory - ProgramBytes - settings.Memory/8)
 	defer run.Pool.Close()
 	run.Pool.AllowWaste(settings.Memory / 32)
 	return Guard(func() error { return job(run) })

@@ -11,9 +11,7 @@ const (
 	// heldShare is the percentage of the memory limit that held rows and their
 	// indexes may bring its use to. The rest is for batches in flight and Go's heap.
 	heldShare = 70
-	// programBytes is what the program itself takes.
-	programBytes = 20 << 20
-	leastRoom    = 4 // as a fraction of the limit
+	leastRoom = 4 // as a fraction of the limit
 	// What indexing one held row takes, at most, and what a condition adds to that.
 	indexBytes, conditionBytes = 40, 64
 )
@@ -35,7 +33,7 @@ func (e *execution) hasRoom(rows int, bytes int64) bool {
 		perRow, bytes = perRow+conditionBytes, bytes*(1+e.condition.Growth())
 	}
 	// However little the rest has left, a join needs some room to get on.
-	room := max((e.run.Memory-programBytes)/100*heldShare-used, e.run.Memory/leastRoom)
+	room := max((e.run.Memory-flow.ProgramBytes)/100*heldShare-used, e.run.Memory/leastRoom)
 	return rows <= maxHeldRows && bytes+int64(rows)*perRow <= room
 }
 

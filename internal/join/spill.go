@@ -8,6 +8,7 @@ import (
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/report"
 
+	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/spool"
 	"github.com/tenon/tenon/internal/table"
@@ -57,10 +58,10 @@ func (e *execution) startSpilling(overflowed *side) {
 	s := &spill{execution: e, file: spool.NewSharedFile(e.run.TempDir, e.run.Threads), seed: rand.Uint64(), fanOut: 16}
 	if bytes := e.plan.Inputs[overflowed.which].Bytes; bytes != table.UnknownSize {
 		// Held and indexed, rows take about twice their size in a file, and a part may use half the memory.
-		s.fanOut = int(min(max(6*bytes/(e.run.Memory-programBytes)+1, 3), maxFanOut))
+		s.fanOut = int(min(max(6*bytes/(e.run.Memory-flow.ProgramBytes)+1, 3), maxFanOut))
 	}
 	if e.run.Switches.HeldRows == 0 {
-		s.file.Keep(e.pool, (e.run.Memory-programBytes)/100*keptShare)
+		s.file.Keep(e.pool, (e.run.Memory-flow.ProgramBytes)/100*keptShare)
 	}
 	s.interim = s.file.NewStream()
 	for _, side := range table.Sides {

@@ -62,6 +62,9 @@ func (a *Arena) addBlock(size int) {
 
 // Reset invalidates everything allocated from a.
 func (a *Arena) Reset() {
+	if tight := a.pool.tight; tight > 0 && a.pool.Used() > tight && a.Capacity() >= mapThreshold {
+		a.Drop()
+	}
 	if len(a.blocks) > 1 {
 		size := a.Capacity()
 		a.Drop()

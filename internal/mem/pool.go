@@ -29,7 +29,8 @@ const (
 
 // A family is what a pool shares with all its descendants.
 type family struct {
-	used atomic.Int64
+	tight int64 // zero if memory never is
+	used  atomic.Int64
 	// wasteful is how many more of the smaller blocks may have huge pages.
 	wasteful atomic.Int64
 }
@@ -66,6 +67,9 @@ func (e *ExhaustedError) Error() string {
 
 // NewPool returns an empty pool.
 func NewPool() *Pool { return newPool(nil, new(family)) }
+
+// TightenAt makes the family's arenas keep no spare pages while more than that many bytes are in use.
+func (p *Pool) TightenAt(bytes int64) { p.tight = bytes }
 
 // AllowWaste lets the family leave up to that many bytes of huge pages unused, and uncounted, for speed.
 func (p *Pool) AllowWaste(bytes int64) { p.wasteful.Store(min(bytes/HugePage, mostWasteful)) }
