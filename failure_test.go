@@ -233,3 +233,22 @@ func TestOneTableOnManyGoroutines(t *testing.T) {
 	}
 	group.Wait()
 }
+
+func TestASpillNamesTheRowsThatMemoryDoes(t *testing.T) {
+	w := newWorkshop(t, 300)
+	w.save("twice.csv", w.contents()["r.csv"]+"598,x\n40,x\n8,x\n200,x\n100,x\n")
+	left, right, twice := tenon.Open(w.path("l.csv")), tenon.Open(w.path("r.csv")), tenon.Open(w.path("twice.csv"))
+	for name, broken := range map[string]*tenon.Table{
+		"unmatched left":  left.Join(right, tenon.On("k"), tenon.RequireMatch(tenon.LeftSide)),
+		"unmatched right": left.Join(right, tenon.On("k"), tenon.RequireMatch(tenon.RightSide)),
+		"repeated right":  left.Join(twice, tenon.On("k"), tenon.Expect(tenon.ManyToOne)),
+		"repeated left":   twice.Join(left, tenon.On("k"), tenon.Expect(tenon.OneToMany)),
+		"conflict":        right.Update(twice, tenon.On("k")),
+	} {
+		_, want := broken.Write(t.Context(), io.Discard)
+		_, got := broken.Write(t.Context(), io.Discard, tenon.TempDir(w.dir), tenon.WithSwitches(flow.Switches{HeldRows: 25}))
+		if !errors.Is(got, tenon.ErrExpectation) || fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s gives\n%v\nwant\n%v", name, got, want)
+		}
+	}
+}

@@ -130,7 +130,20 @@ func TestCoGroupAgreesWithMaps(t *testing.T) {
 			fmt.Fprintf(&want, `{"k":%s,"left":[%s],"right":[%s]}`+"\n", strings.TrimSpace(key), strings.Join(groups[key][0], ","), strings.Join(groups[key][1], ","))
 		}
 		result := grids[0].table(random, "a").CoGroup(grids[1].table(random, "b"), tenon.On("k"))
-		got, _ := written(t, result, append(anyEngine(t, random), tenon.OutputFormat("jsonl"))...)
-		checkText(t, "the result", got, want.String())
+		format, text := oneOf(random, "jsonl", "json"), want.String()
+		if format == "json" {
+			text = strings.Replace("[\n"+strings.ReplaceAll(text, "}\n{", "},\n{")+"]\n", "[\n]", "[]", 1)
+		}
+		got, report := written(t, result, append(anyEngine(t, random), tenon.OutputFormat(format))...)
+		checkText(t, "the result", got, text)
+		var matched [2]int64
+		for _, group := range groups {
+			if len(group[0]) > 0 && len(group[1]) > 0 {
+				matched[0], matched[1] = matched[0]+int64(len(group[0])), matched[1]+int64(len(group[1]))
+			}
+		}
+		if report.Rows != int64(len(order)) || matched != [2]int64{report.Left.Matched, report.Right.Matched} {
+			t.Errorf("the report is %+v, want %d rows and %d matched", report, len(order), matched)
+		}
 	})
 }

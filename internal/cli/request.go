@@ -121,6 +121,9 @@ func (r *request) addResourceFlags() {
 		}
 		// Most of the memory is outside Go's heap, whose garbage must not take the rest.
 		debug.SetMemoryLimit(max(int64(bytes)/4, 32<<20))
+		if bytes < 128<<20 {
+			debug.SetGCPercent(40)
+		}
 		r.run = append(r.run, tenon.Memory(int64(bytes)))
 		return nil
 	})

@@ -20,6 +20,8 @@ type Lines struct {
 	Header []byte
 	// Finish, if set, completes the spelled rows, which are forced.
 	Finish func(a *mem.Arena, rows vector.Vector) vector.Vector
+	// Framing, if set, has in Open and Close what Finish and the line end add.
+	Framing *table.Framing
 }
 
 type lineWriter struct {
@@ -34,7 +36,10 @@ type lineWriter struct {
 // Write scans source. Workers put their lines together in parallel and queue them to be written in turn.
 func (l Lines) Write(run *flow.Run, out io.Writer, source table.Source) error {
 	writer := &lineWriter{Lines: l, out: out, pool: run.Pool}
-	if err := source.Scan(run, table.Scan{Wants: []table.Want{l.Want}}, writer.consume); err != nil {
+	if l.Framing != nil {
+		l.Framing.Of, l.Framing.Consume = source, writer.consumeFramed
+	}
+	if err := source.Scan(run, table.Scan{Wants: []table.Want{l.Want}, Framing: l.Framing}, writer.consume); err != nil {
 		return err
 	}
 	return writer.write(nil)
@@ -62,6 +67,16 @@ func (l *lineWriter) add(w *flow.Worker, a *mem.Arena, rows vector.Vector, more 
 		}
 		return l.add(w, a, vector.Take(a, rows, vector.Range(a, n/2, n)), more)
 	}
+	return l.queue(w, lines, more)
+}
+
+func (l *lineWriter) consumeFramed(w *flow.Worker, batch table.Batch) error {
+	a := w.Arena()
+	defer w.Release(a)
+	return l.queue(w, vector.Lay(a, batch.Vectors[0]), batch.More)
+}
+
+func (l *lineWriter) queue(w *flow.Worker, lines vector.Layout, more bool) error {
 	if lines.Size() == 0 {
 		return nil
 	}

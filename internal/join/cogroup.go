@@ -1,9 +1,9 @@
 package join
 
 import (
+	"cmp"
+
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
@@ -131,21 +131,67 @@ func (e *execution) emitGroups(w *flow.Worker, a *mem.Arena, b *groupBatch, part
 	if err := e.unmatchedGroup(w, a, own.rows, unmatched); err != nil {
 		return err
 	}
+	return e.sendGroups(w, a, b)
+}
+
+// sendGroups writes the groups in batches of a bounded size, and one beyond that in pieces if the consumer takes those.
+func (e *execution) sendGroups(w *flow.Worker, a *mem.Arena, b *groupBatch) (err error) {
+	sizes, limit := b.sizes(a), min(b.sides[table.Left].listRows(), b.sides[table.Right].listRows())
+	for from, to := 0, 0; from < len(sizes) && err == nil; from = to {
+		for room := limit; to < len(sizes) && sizes[to] <= room; to++ {
+			room -= sizes[to]
+		}
+		isLong := to == from
+		to = max(to, from+1)
+		some := groupBatch{b.sides, b.lead, b.firsts[from:to], [2][]uint32{b.groups[table.Left][from:to], b.groups[table.Right][from:to]}}
+		if isLong && e.takesPieces() {
+			err = e.sendLong(w, some.asLong(limit))
+		} else {
+			err = e.sendBatch(w, &some, to < len(sizes))
+		}
+	}
+	return err
+}
+
+// listRows is how many of these rows the lists of one batch may have.
+func (r *rows) listRows() int {
+	const spelledCell = 24 // with its name
+	rows := max(1, r.run.BatchBytes()/(1+r.textBytes+spelledCell*len(r.payload()))/2)
+	return min(rows, cmp.Or(r.run.Switches.BatchRows, rows))
+}
+
+// sizes returns how many rows each group has on both sides together.
+func (b *groupBatch) sizes(a *mem.Arena) []int {
+	sizes := mem.Zeroed[int](a, len(b.firsts))
+	for side, groups := range b.groups {
+		from, to := b.sides[side].runs(a, groups)
+		for i := range sizes {
+			sizes[i] += int(to[i] - from[i])
+		}
+	}
+	return sizes
+}
+
+func (e *execution) sendBatch(w *flow.Worker, b *groupBatch, more bool) (err error) {
+	a := w.Arena()
+	defer w.Release(a)
 	vectors := make([]vector.Vector, len(e.layout.grouped))
 	for i, recipe := range e.layout.grouped {
-		var err error
 		if vectors[i], err = b.make(a, recipe); err != nil {
 			return err
 		}
 	}
-	return e.send(w, a, table.Batch{Rows: len(b.firsts), Vectors: vectors}, own.rows, b.firsts)
+	if framing := e.scan.Framing; e.isFramed() {
+		vectors[0] = vector.Concatenated(vector.Repeat(a, framing.Open, len(b.firsts)), vectors[0], vector.Repeat(a, framing.Close, len(b.firsts)))
+	}
+	return e.send(w, a, table.Batch{Rows: len(b.firsts), Vectors: vectors, More: more}, b.sides[b.lead].rows, b.firsts)
 }
 
 func (b *groupBatch) make(a *mem.Arena, r groupedRecipe) (vector.Vector, error) {
 	columns := make([]vector.Vector, len(r.columns))
 	for i, c := range r.columns {
 		if c.list == nil {
-			columns[i] = b.key(a, c.slots[b.lead][0])
+			columns[i] = c.key(a, b.sides[b.lead].rows, b.firsts)
 		} else {
 			columns[i] = b.list(a, c)
 		}
@@ -157,15 +203,14 @@ func (b *groupBatch) make(a *mem.Arena, r groupedRecipe) (vector.Vector, error) 
 }
 
 // key returns one key column. The group of missing keys has no value in any.
-func (b *groupBatch) key(a *mem.Arena, slot int) vector.Vector {
-	own := b.sides[b.lead]
-	picked := vector.Selection{Rows: mem.Copy(a, b.firsts)}
+func (c groupedColumn) key(a *mem.Arena, own *rows, firsts []uint32) vector.Vector {
+	picked := vector.Selection{Rows: mem.Copy(a, firsts)}
 	for i, row := range picked.Rows {
 		if own.keys.State != nil && own.keys.State[row] == equality.Missing {
 			picked.Rows[i], picked.Padded = vector.NoRow, true
 		}
 	}
-	return vector.Take(a, own.payload()[slot], picked)
+	return vector.Take(a, own.payload()[c.slots[own.which][0]], picked)
 }
 
 func (b *groupBatch) list(a *mem.Arena, c groupedColumn) vector.Vector {
@@ -180,13 +225,15 @@ func (b *groupBatch) list(a *mem.Arena, c groupedColumn) vector.Vector {
 			places = append(places, at)
 		}
 	}
-	picked := vector.Selection{Rows: lookUpAll(a, side.members, places)}
+	return c.lists(a, side.rows, vector.Selection{Rows: lookUpAll(a, side.members, places)}, offsets)
+}
+
+// lists returns the picked rows, cut into lists at offsets.
+func (c groupedColumn) lists(a *mem.Arena, side *rows, picked vector.Selection, offsets []int32) vector.Vector {
 	row := c.list.Elem().(*arrow.StructType)
 	children := make([]arrow.ArrayData, row.NumFields())
 	for i, slot := range c.slots[c.side] {
 		children[i] = vector.ToArrow(a, vector.Take(a, side.payload()[slot], picked), row.Field(i).Type).Data()
 	}
-	rows := array.NewData(row, picked.Len(), []*memory.Buffer{nil}, children, 0, 0)
-	lists := array.NewData(c.list, len(b.firsts), []*memory.Buffer{nil, memory.NewBufferBytes(mem.Bytes(offsets))}, []arrow.ArrayData{rows}, 0, 0)
-	return vector.Array{Array: array.MakeFromData(lists)}
+	return vector.Nest(c.list, len(offsets)-1, nil, offsets, vector.Nest(row, picked.Len(), nil, nil, children...).Data())
 }

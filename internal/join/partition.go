@@ -71,30 +71,28 @@ func (c *codec) feed(p part) feed { return c.feedIn(p, min(c.run.BatchBytes()/2,
 
 // feedIn reads as many blocks at a time as have that many bytes.
 func (c *codec) feedIn(p part, batchBytes int) feed {
-	if !spool.AreFlat(c.types) {
-		batchBytes = 0
-	}
 	return func(consume rowConsumer) error {
 		rest := p
 		return c.run.Each(func() (flow.Task, error) {
 			if len(rest) == 0 {
 				return nil, nil
 			}
-			blocks := rest[:rest.within(c.run.BatchRows(spillRows), batchBytes)]
+			blocks := c.firstBatch(rest, batchBytes)
 			rest = rest[len(blocks):]
 			return func(w *flow.Worker) error { return c.read(w, blocks, consume) }, nil
 		})
 	}
 }
 
-// within returns how many blocks have at most so many rows and bytes together, but at least one.
-func (p part) within(rows, bytes int) (n int) {
-	for ; n < len(p); n++ {
+// firstBatch returns as many blocks as have that many bytes together, but at least one.
+func (c *codec) firstBatch(p part, bytes int) part {
+	n, areFlat := 0, spool.AreFlat(c.types)
+	for rows := c.run.BatchRows(spillRows); n < len(p) && areFlat; n++ {
 		if rows, bytes = rows-p[n].Rows, bytes-p[n].Bytes; rows < 0 || bytes < 0 {
 			break
 		}
 	}
-	return max(n, 1)
+	return p[:max(n, 1)]
 }
 
 func (c *codec) read(w *flow.Worker, blocks part, consume rowConsumer) error {
@@ -121,14 +119,32 @@ func (c *codec) read(w *flow.Worker, blocks part, consume rowConsumer) error {
 // further part, the last, takes the rows whose keys can match nothing.
 type partitioner struct {
 	*codec
-	seed  uint64
+	// place returns the part of each key.
+	place func(a *mem.Arena, keys key.Keys) []uint64
 	mu    sync.Mutex
 	parts []partition
 }
 
 // newPartitioner returns a partitioner that agrees with the other side's at the same depth.
 func (s *spill) newPartitioner(side *side, n, depth int) *partitioner {
-	p := &partitioner{codec: s.codecs[side.which], seed: s.seed + uint64(depth)*0x9e3779b97f4a7c15, parts: make([]partition, n+1)}
+	seed := s.seed + uint64(depth)*0x9e3779b97f4a7c15
+	return s.partitionerBy(side, n+1, func(a *mem.Arena, keys key.Keys) []uint64 {
+		places := mem.Make[uint64](a, keys.Rows)
+		keys.Hash(places, 0, seed)
+		for row, hash := range places {
+			places[row] = hash >> 32 * uint64(n) >> 32
+		}
+		for row, state := range keys.State {
+			if state != equality.Present {
+				places[row] = uint64(n)
+			}
+		}
+		return places
+	})
+}
+
+func (s *spill) partitionerBy(side *side, n int, place func(*mem.Arena, key.Keys) []uint64) *partitioner {
+	p := &partitioner{codec: s.codecs[side.which], place: place, parts: make([]partition, n)}
 	for i := range p.parts {
 		p.parts[i].stream = s.file.NewStream()
 	}
@@ -170,15 +186,8 @@ func (p *partitioner) add(w *flow.Worker, a *mem.Arena, r *rows) (err error) {
 
 // deal lists the rows part by part, and where each part ends.
 func (p *partitioner) deal(a *mem.Arena, keys key.Keys) (order []uint32, ends []int) {
-	places, n := mem.Make[uint64](a, keys.Rows), uint64(len(p.parts)-1)
-	keys.Hash(places, 0, p.seed)
-	next := make([]int, len(p.parts)+1)
-	for row, hash := range places {
-		place := hash >> 32 * n >> 32
-		if keys.State != nil && keys.State[row] != equality.Present {
-			place = n
-		}
-		places[row] = place
+	places, next := p.place(a, keys), make([]int, len(p.parts)+1)
+	for _, place := range places {
 		next[place+1]++
 	}
 	for i := range p.parts {
@@ -190,6 +199,14 @@ func (p *partitioner) deal(a *mem.Arena, keys key.Keys) (order []uint32, ends []
 		next[place]++
 	}
 	return order, next[:len(p.parts)]
+}
+
+// addAll partitions rows that were spilled before.
+func (p *partitioner) addAll(spilled part) ([]partition, error) {
+	if err := p.feedIn(spilled, p.run.BatchBytes())(p.add); err != nil {
+		return nil, err
+	}
+	return p.finish()
 }
 
 func (p *partitioner) finish() ([]partition, error) {

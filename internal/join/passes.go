@@ -26,7 +26,9 @@ func (s *spill) withProber(right part, use func(pool *mem.Pool, p *prober) error
 
 // joinWhole joins left rows with all the right rows that they can match, as if those were the inputs.
 func (s *spill) joinWhole(left, right part) error {
-	s.startRuns()
+	if err := s.startRuns(); err != nil {
+		return err
+	}
 	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
 		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
 			out := p.newOutput(w, r, p.right)
@@ -61,7 +63,9 @@ func (s *spill) withMarks(left, right part, passes func() error) error {
 
 // pass writes the pairs of some left rows and some of the right rows that they can match, and marks them.
 func (s *spill) pass(left, right part) error {
-	s.startRuns()
+	if err := s.startRuns(); err != nil {
+		return err
+	}
 	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
 		p.samplesStrays = false
 		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
@@ -96,8 +100,10 @@ func (s *spill) finishSides(pair [2]part) error {
 	defer pool.Close()
 	noRows, err := s.sides[table.Right].hold(pool, func(rowConsumer) error { return nil })
 	for _, side := range table.Sides {
-		if err == nil && (s.needsUnmatched(side) || side == table.Left && s.plan.Kind.Filters()) {
-			s.startRuns()
+		if err != nil || !s.needsUnmatched(side) && (side == table.Right || !s.plan.Kind.Filters()) {
+			continue
+		}
+		if err = s.startRuns(); err == nil {
 			err = s.codecs[side].feed(pair[side])(func(w *flow.Worker, a *mem.Arena, r *rows) error { return s.finishRows(w, a, r, noRows) })
 		}
 	}

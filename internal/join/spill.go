@@ -1,12 +1,11 @@
 package join
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-
-	"github.com/tenon/tenon/internal/fault"
-	"github.com/tenon/tenon/internal/report"
+	"slices"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/plan"
@@ -19,7 +18,6 @@ const (
 	spillRows = 1 << 17
 	// cachedBytes is the size of a batch that is read back.
 	cachedBytes = 1 << 20
-	maxFanOut   = 128
 	// maxDepth is how often a part is partitioned again before its keys are taken to be inseparable.
 	maxDepth = 4
 	// keptShare is the percentage of the memory limit that spilled blocks may stay in.
@@ -58,8 +56,9 @@ func (e *execution) startSpilling(overflowed *side) {
 	s := &spill{execution: e, file: spool.NewSharedFile(e.run.TempDir, e.run.Threads), seed: rand.Uint64(), fanOut: 16}
 	if bytes := e.plan.Inputs[overflowed.which].Bytes; bytes != table.UnknownSize {
 		// Held and indexed, rows take about twice their size in a file, and a part may use half the memory.
-		s.fanOut = int(min(max(6*bytes/(e.run.Memory-flow.ProgramBytes)+1, 3), maxFanOut))
+		s.fanOut = int(max(6*bytes/(e.run.Memory-flow.ProgramBytes)+1, 3))
 	}
+	s.fanOut = min(s.fanOut, s.mostParts())
 	if e.run.Switches.HeldRows == 0 {
 		s.file.Keep(e.pool, (e.run.Memory-flow.ProgramBytes)/100*keptShare)
 	}
@@ -70,6 +69,14 @@ func (e *execution) startSpilling(overflowed *side) {
 	e.spill = s
 	e.account.did(fmt.Sprintf("The %s side does not fit in %d MB: partition both sides by key into temporary files, "+
 		"join each pair of parts, and merge the results back into order.", overflowed.which, e.run.Memory/1e6))
+}
+
+// mostParts limits the blocks that a batch is cut into, each of which takes memory to keep track of.
+func (s *spill) mostParts() int {
+	if s.run.Switches.HeldRows > 0 {
+		return 4
+	}
+	return int(min(s.run.Memory/2e6, 128))
 }
 
 // finish reads the sides that have not been, and carries out the join.
@@ -105,13 +112,16 @@ func (s *spill) finish(read [2]*intake) (err error) {
 	if s.breach != nil {
 		return s.breach
 	}
-	return s.output.merge(s.run, s.consume)
+	if s.isFramed() {
+		return s.output.merge(s.scan.Framing.Consume)
+	}
+	return s.output.merge(s.consume)
 }
 
 func (s *spill) joinEach(parts [2][]partition, depth int) error {
 	total := 0
-	for _, p := range parts[s.heldSide()] {
-		total += p.rows()
+	for i, left := range parts[table.Left] {
+		total += s.held([2]part{left.part, parts[table.Right][i].part}).rows()
 	}
 	for i, left := range parts[table.Left] {
 		right := parts[table.Right][i]
@@ -120,7 +130,7 @@ func (s *spill) joinEach(parts [2][]partition, depth int) error {
 			continue
 		}
 		// A part that kept nearly all the rows has one key that nearly all of them share.
-		separable := depth < maxDepth && !unmatchable && 10*pair[s.heldSide()].rows() < 9*total
+		separable := depth < maxDepth && !unmatchable && 10*s.held(pair).rows() < 9*total
 		err := s.joinPair(pair, separable, unmatchable, depth)
 		if found, ok := errors.AsType[*breach](err); ok {
 			// Another part may have earlier rows to name.
@@ -136,26 +146,26 @@ func (s *spill) joinEach(parts [2][]partition, depth int) error {
 	return nil
 }
 
-func (s *spill) heldSide() table.Side {
-	if s.plan.GroupsRows() {
-		return table.Left
+// held returns the blocks of a pair of parts that joining them holds in memory.
+func (s *spill) held(pair [2]part) part {
+	switch {
+	case s.plan.Operation == plan.CoGroup:
+		return slices.Concat(pair[:]...)
+	case s.plan.GroupsRows():
+		return pair[table.Left]
 	}
-	return table.Right
+	return pair[table.Right]
 }
 
 func (s *spill) joinPair(pair [2]part, separable, unmatchable bool, depth int) error {
-	held := pair[s.heldSide()]
-	if s.plan.Operation == plan.CoGroup {
-		held = append(held[:len(held):len(held)], pair[table.Right]...)
-	}
+	held := s.held(pair)
 	s.run.Trim()
 	fits := s.fits(held.rows(), held.heldBytes())
 	switch {
 	case !fits && separable:
-		return s.partitionAgain(pair, int(min(8*held.heldBytes()/s.run.Memory+3, maxFanOut)), depth+1)
-	case s.plan.Operation == plan.CoGroup && !s.hasRoom(held.rows(), held.heldBytes()):
-		return fault.Request("one group has about %s, which make one row of the result and do not fit in %d MB: raise --memory, or leave that key out",
-			report.Rows(int64(held.rows())), s.run.Memory/1e6)
+		return s.partitionAgain(pair, min(int(8*held.heldBytes()/s.run.Memory+3), s.mostParts()), depth+1)
+	case s.plan.Operation == plan.CoGroup && !fits:
+		return s.cogroupLarge(pair, unmatchable, depth)
 	case s.plan.ComparesWholeRows && !fits && !unmatchable:
 		return s.compareRepeats(pair[table.Left], pair[table.Right])
 	case s.plan.GroupsRows():
@@ -171,11 +181,7 @@ func (s *spill) joinPair(pair [2]part, separable, unmatchable bool, depth int) e
 func (s *spill) partitionAgain(pair [2]part, fanOut, depth int) (err error) {
 	var parts [2][]partition
 	for _, side := range table.Sides {
-		p := s.newPartitioner(s.sides[side], fanOut, depth)
-		if err := s.codecs[side].feedIn(pair[side], s.run.BatchBytes())(p.add); err != nil {
-			return err
-		}
-		if parts[side], err = p.finish(); err != nil {
+		if parts[side], err = s.newPartitioner(s.sides[side], fanOut, depth).addAll(pair[side]); err != nil {
 			return err
 		}
 	}
@@ -185,7 +191,9 @@ func (s *spill) partitionAgain(pair [2]part, fanOut, depth int) (err error) {
 func (s *spill) groupPair(pair [2]part) error {
 	pool := s.pool.Child()
 	defer pool.Close()
-	s.startRuns()
+	if err := s.startRuns(); err != nil {
+		return err
+	}
 	left, err := s.sides[table.Left].hold(pool, s.codecs[table.Left].feed(pair[table.Left]))
 	if err != nil {
 		return err
@@ -209,9 +217,10 @@ func (s *spill) startSorters() {
 }
 
 // startRuns is called before each pass, whose rows come in order.
-func (s *spill) startRuns() {
-	s.output.startRun()
-	for _, t := range append(s.taps[table.Left], s.taps[table.Right]...) {
-		t.sorter.startRun()
+func (s *spill) startRuns() error {
+	err := s.output.startRun()
+	for _, t := range slices.Concat(s.taps[:]...) {
+		err = cmp.Or(err, t.sorter.startRun())
 	}
+	return err
 }

@@ -131,7 +131,9 @@ func (s *spill) compareRepeats(left, right part) error {
 			return err
 		}
 	}
-	s.startRuns()
+	if err := s.startRuns(); err != nil {
+		return err
+	}
 	return s.withGrouped(distinct, func(pool *mem.Pool, g grouped) error {
 		hits, err := s.countHits(pool, g, s.codecs[table.Right].feed(right))
 		if err != nil {

@@ -43,7 +43,7 @@ func (t *tap) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err 
 		return err
 	}
 	if t.sorter != nil {
-		return t.sorter.merge(run, consume)
+		return t.sorter.merge(consume)
 	}
 	t.blocks.sort()
 	locate := func(int) table.Place { return table.Place{Name: t.Describe().Name} }

@@ -53,6 +53,19 @@ type Scan struct {
 	Again bool
 	// KeepEmptyRows keeps the rows of empty cells that a reader would skip.
 	KeepEmptyRows bool
+	// Framing, if set, lets a source write a row that is too large for memory in pieces.
+	Framing *Framing
+}
+
+// A Framing is offered with a single want, whose Speller writes a list as its
+// items with Separator between them, and one closing byte.
+type Framing struct {
+	// Of is the source that the offer is made to. Those that it scans in turn must ignore it.
+	Of Source
+	// Open and Close go round each spelled row.
+	Open, Close []byte
+	// Consume takes the place of the scan's consumer for cells that are any stretches of the finished text.
+	Consume Consumer
 }
 
 // A Want asks for one vector in every batch: a column's values or, with a

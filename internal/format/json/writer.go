@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -38,7 +39,8 @@ func writeObjects(run *flow.Run, out io.Writer, source table.Source, closing str
 	enclose := func(a *mem.Arena, rows vector.Vector) vector.Vector {
 		return vector.Concatenated(vector.Repeat(a, []byte("{"), rows.Len()), rows, vector.Repeat(a, []byte(closing), rows.Len()))
 	}
-	return format.Lines{Want: table.Spelled(schema, Speller{}), Finish: enclose}.Write(run, out, source)
+	framing := &table.Framing{Open: []byte("{"), Close: []byte(closing + "\n")}
+	return format.Lines{Want: table.Spelled(schema, Speller{}), Finish: enclose, Framing: framing}.Write(run, out, source)
 }
 
 // KeepingMixtures returns the type to ask for so that no number or boolean of a
@@ -63,24 +65,28 @@ func KeepingMixtures(field arrow.Field) arrow.DataType {
 	return field.Type
 }
 
-// Elements makes an array of whole lines that each end in a comma, by holding the last comma back.
+// Elements makes an array of lines that each end in a comma, by holding the last comma back.
 type Elements struct {
 	Out io.Writer
 	// Opening goes in front of the first line.
 	Opening string
 	begun   bool
+	held    string
 }
 
 func (e *Elements) Write(lines []byte) (int, error) {
 	const between = ",\n"
-	before := between
+	before := e.held
 	if !e.begun {
 		before, e.begun = e.Opening+"\n", true
 	}
 	if _, err := io.WriteString(e.Out, before); err != nil {
 		return 0, err
 	}
-	_, err := e.Out.Write(lines[:len(lines)-len(between)])
+	if e.held = ""; bytes.HasSuffix(lines, []byte(between)) {
+		e.held = between
+	}
+	_, err := e.Out.Write(lines[:len(lines)-len(e.held)])
 	return len(lines), err
 }
 
