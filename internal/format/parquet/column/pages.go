@@ -9,6 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/format/parquet/snappy"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -143,7 +144,12 @@ func (c *Chunk) canHold(page *Page) bool {
 
 // body returns a page as it is stored, checked against its checksum if it has one.
 func (c *Chunk) body(scratch *mem.Arena, page *Page) ([]byte, error) {
-	data, err := c.read(scratch, page.Offset, int(page.Compressed))
+	size := int64(page.Compressed)
+	if page.unneeded > 0 && !page.Checksum.Valid && c.Meta.Codec == format.Snappy && snappy.StopsEarly {
+		// The start of a page is guessed to compress nearly as well as the rest.
+		size = min(size, size-size*int64(page.unneeded)/int64(page.Bytes)+size/32)
+	}
+	data, err := c.read(scratch, page.Offset, int(size))
 	if err == nil && page.Checksum.Valid && crc32.ChecksumIEEE(data) != uint32(page.Checksum.V) {
 		err = meta.Corrupt("a page does not match its checksum")
 	}

@@ -50,6 +50,9 @@ var hasDense = level >= kernel.AVX512 && cpu.X86.HasAVX512VBMI
 // denseRetry is how many bytes are left to decodeShort where decodeDense does not get far.
 const denseRetry = 320
 
+// StopsEarly says that Decode needs only as much of a block as gives enough.
+const StopsEarly = true
+
 // Decode fills out, or at least its first enough bytes, from a block that must hold exactly as much as out.
 func Decode(out, block []byte, enough int) error {
 	size, s := binary.Uvarint(block)
@@ -75,7 +78,10 @@ func Decode(out, block []byte, enough int) error {
 		}
 		d, s = decodeShort(start, stretch, d, s, &tags)
 		length, offset, used := element(block[s:])
-		if s += used; used == 0 || length > len(out)-d || offset > d || offset == 0 && length > len(block)-s {
+		if s += used; offset == 0 && enough < len(out) {
+			length = min(length, max(0, enough-d))
+		}
+		if used == 0 || length > len(out)-d || offset > d || offset == 0 && length > len(block)-s {
 			return errCorrupt
 		}
 		if offset == 0 {
@@ -87,7 +93,7 @@ func Decode(out, block []byte, enough int) error {
 			d += copy(out[d:end], out[from:d])
 		}
 	}
-	if d != len(out) {
+	if d < enough {
 		return errCorrupt
 	}
 	return nil

@@ -87,6 +87,23 @@ func TestDecodeAgreesWithALibraryOnDamagedBlocks(t *testing.T) {
 	}
 }
 
+func TestDecodeNeedsOnlyTheStartOfABlock(t *testing.T) {
+	for name, page := range pages() {
+		for _, block := range [][]byte{Encode(make([]byte, Bound(len(page))), page), Store(make([]byte, Bound(len(page))), page)} {
+			out, enough := make([]byte, len(page)), len(page)/4
+			if Decode(out, block[:len(block)/8], len(page)-8) == nil {
+				t.Errorf("%s: an eighth of the block gave nearly all the page", name)
+			}
+			if StopsEarly {
+				block = block[:len(block)*3/4]
+			}
+			if err := Decode(out, block, enough); err != nil || !bytes.Equal(out[:enough], page[:enough]) {
+				t.Errorf("%s: the start is wrong, or %v", name, err)
+			}
+		}
+	}
+}
+
 func BenchmarkDecode(b *testing.B) {
 	for name, page := range pages() {
 		block := s2.EncodeSnappy(nil, page)
