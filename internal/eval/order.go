@@ -29,6 +29,8 @@ type Order struct {
 	scale    int
 	rounding rounding
 	sorted   Values
+	// heads has the first bytes of each of sorted, which settle most comparisons without a visit to the text.
+	heads []uint64
 }
 
 // NewOrder returns an order for the operands probing and indexed, and the keys of the latter's values.
@@ -65,7 +67,13 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 	switch {
 	case o.form == spans:
 		cell := v.text.At(row)
-		rank, found := sort.Find(o.sorted.rows, func(i int) int { return bytes.Compare(cell, o.sorted.text.At(i)) })
+		head := headOf(cell)
+		rank, found := sort.Find(o.sorted.rows, func(i int) int {
+			if head != o.heads[i] {
+				return cmp.Compare(head, o.heads[i])
+			}
+			return bytes.Compare(cell, o.sorted.text.At(i))
+		})
 		return 2*int64(rank) + bit(found), true
 	case o.form == floating:
 		nearest, off := o.rounding.nearest(v, row)
@@ -80,14 +88,18 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 	return v.number(row).Floor(o.scale)
 }
 
+func headOf(cell []byte) uint64 {
+	var first [8]byte
+	copy(first[:], cell)
+	return binary.BigEndian.Uint64(first[:])
+}
+
 // rank gives the distinct texts the odd keys in order, which leaves the even ones for what lies between them.
 func (o *Order) rank(a *mem.Arena, v Values) Keys {
 	entries := mem.Make[[2]uint64](a, v.rows)[:0] // the first bytes, and the row
 	for row := range v.rows {
 		if v.Has(row) {
-			var first [8]byte
-			copy(first[:], v.text.At(row))
-			entries = append(entries, [2]uint64{binary.BigEndian.Uint64(first[:]), uint64(row)})
+			entries = append(entries, [2]uint64{headOf(v.text.At(row)), uint64(row)})
 		}
 	}
 	order := func(x, y [2]uint64) int {
@@ -98,9 +110,10 @@ func (o *Order) rank(a *mem.Arena, v Values) Keys {
 	}
 	slices.SortFunc(entries, order)
 	keys, distinct := Keys{filled[int64](a, v.rows, math.MinInt64), true}, mem.Make[uint32](a, len(entries))[:0]
+	o.heads = mem.Make[uint64](a, len(entries))[:0]
 	for i, entry := range entries {
 		if i == 0 || order(entries[i-1], entry) != 0 {
-			distinct = append(distinct, uint32(entry[1]))
+			distinct, o.heads = append(distinct, uint32(entry[1])), append(o.heads, entry[0])
 		}
 		keys.Words[entry[1]] = 2*int64(len(distinct)) - 1
 	}
