@@ -58,6 +58,7 @@ func (m equal) Match(w *flow.Worker, left Left, emit func(Pairs) error) error {
 // Expand pairs each left row i with the right rows members[from[i]:to[i]], or without members with those from from[i] up to to[i].
 // It may change from.
 func Expand(a *mem.Arena, members, from, to []uint32, limit int, emit func(Pairs) error) error {
+	limit = evenShare(from, to, limit)
 	lefts, rights := mem.Make[uint32](a, limit+kernel.SpreadSlack), mem.Make[uint32](a, limit+kernel.SpreadSlack)
 	for row := 0; ; {
 		done, n := kernel.Spread(lefts, rights, from[row:], to[row:], uint32(row), limit)
@@ -74,6 +75,17 @@ func Expand(a *mem.Arena, members, from, to []uint32, limit int, emit func(Pairs
 			return err
 		}
 	}
+}
+
+// evenShare returns a number of pairs near limit that leaves no small batch at the end.
+func evenShare(from, to []uint32, limit int) int {
+	var pairs int64
+	for row, at := range from {
+		pairs += int64(to[row] - at)
+	}
+	batches := max(1, (pairs+int64(limit/2))/int64(limit))
+	// A batch ends with a whole row, so it may fall a little short.
+	return int(pairs/batches) + limit/64 + 1
 }
 
 // Reduce returns an emit function for all the pairs of a batch of that many
