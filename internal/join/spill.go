@@ -20,8 +20,8 @@ const (
 	cachedBytes = 1 << 20
 	// maxDepth is how often a part is partitioned again before its keys are taken to be inseparable.
 	maxDepth = 4
-	// keptShare is the percentage of the memory limit that spilled blocks may stay in.
-	keptShare = 15
+	// keptShare is the percentage of the memory limit, beyond the least, that spilled blocks may stay in.
+	keptShare = 20
 )
 
 // A spill carries out a join whose held side does not fit in memory.
@@ -30,7 +30,7 @@ const (
 //  2. Each pair of parts is joined in memory (passes.go). One that is still too
 //     large is partitioned again or, if that cannot separate its keys, joined
 //     stretch by stretch (stretches.go). Its space then goes to the output.
-//  3. Every pass leaves a run of output in order, and the runs are merged (sorter.go).
+//  3. Every pass leaves a run of output in order, and the runs are merged (sorter.go, merge.go).
 type spill struct {
 	*execution
 	file   *spool.File
@@ -60,7 +60,7 @@ func (e *execution) startSpilling(overflowed *side) {
 	}
 	s.fanOut = min(s.fanOut, s.mostParts())
 	if e.run.Switches.HeldRows == 0 {
-		s.file.Keep(e.pool, (e.run.Memory-flow.ProgramBytes)/100*keptShare)
+		s.file.Keep(e.pool, max(0, e.run.Memory-flow.MinMemory)/100*keptShare)
 	}
 	s.interim = s.file.NewStream()
 	for _, side := range table.Sides {

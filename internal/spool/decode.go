@@ -61,6 +61,8 @@ func (d *decoder) decode(types []arrow.DataType) (vectors []vector.Vector, err e
 			vectors[i] = vector.FromBytes(t, rows, d.values(vector.ByteWidth(t)), d.validity())
 		case rows == 0:
 			vectors[i] = vector.Nulls(0)
+		case t.ID() == arrow.BOOL:
+			vectors[i] = vector.FromBytes(t, rows, d.truths(), d.validity())
 		default:
 			if vectors[i], err = d.streams(t); err != nil {
 				return nil, err
@@ -114,6 +116,14 @@ func (d *decoder) values(width int) []byte {
 		default:
 			copy(values, b.head)
 		}
+	}
+	return all
+}
+
+func (d *decoder) truths() []byte {
+	all := mem.Zeroed[byte](d.arena, (d.rows+7)/8)
+	for _, b := range d.blocks {
+		bitutil.CopyBitmap(b.head, 0, min(b.rows, 8*len(b.head)), all, b.first)
 	}
 	return all
 }

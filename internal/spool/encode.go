@@ -15,9 +15,9 @@ import (
 )
 
 // A block is a list of sections, each its length and then its bytes, padded to
-// whole words. Text is its cells' lengths and its bytes; a fixed-width column
-// is its values and its validity; any other is an Arrow stream. Numbers are
-// packed (pack.go), in the machine's byte order: only the process that wrote a block reads it.
+// whole words. Text is its cells' lengths and its bytes; a fixed-width or boolean
+// column is its values and its validity; any other is an Arrow stream. Numbers
+// are packed (pack.go), in the machine's byte order: only the process that wrote a block reads it.
 const wordBytes = 8
 
 func padded(size int) int { return (size + wordBytes - 1) &^ (wordBytes - 1) }
@@ -60,7 +60,7 @@ func NewBatch(a *mem.Arena, vectors []vector.Vector, types []arrow.DataType) (*B
 		case vector.IsText(c.dataType):
 			c.text = vector.ToText(a, v)
 			_, c.isPacked = v.(vector.Joined)
-		case c.width > 0:
+		case c.width > 0 || c.dataType.ID() == arrow.BOOL:
 			c.fixed = vector.ToArrow(a, v, c.dataType)
 		default:
 			c.other = v
@@ -116,7 +116,7 @@ func (c *column) measure(a *mem.Arena, from, to int) (size int, err error) {
 		c.cells = kernel.Measure(c.strand[:], to-from)
 		return c.cells.Size() + (to-from)*mem.SizeOf[kernel.Span](), nil
 	case c.fixed != nil:
-		return (to - from) * c.width, nil
+		return max((to-from)*c.width, (to-from+7)/8), nil
 	case c.other != nil:
 		c.stream, err = arrowStream(vector.ToArrow(a, vector.Take(a, c.other, vector.Range(a, from, to)), c.dataType), c.dataType)
 	}
@@ -168,17 +168,24 @@ func (e *encoder) text(c *column, from, to int) {
 }
 
 func (e *encoder) fixed(c *column, from, to int) {
-	switch values := vector.ValueBytes(c.fixed, c.width)[from*c.width : to*c.width]; c.width {
+	values := func() []byte { return vector.ValueBytes(c.fixed, c.width)[from*c.width : to*c.width] }
+	switch c.width {
+	case 0:
+		e.bits(c.fixed, 1, from, to)
 	case 4:
-		packIntegers(e, mem.Cast[int32](values))
+		packIntegers(e, mem.Cast[int32](values()))
 	case 8:
-		packIntegers(e, mem.Cast[int64](values))
+		packIntegers(e, mem.Cast[int64](values()))
 	default:
-		copy(e.section(len(values)), values)
+		copy(e.section((to-from)*c.width), values())
 	}
 	if c.fixed.NullN() == 0 {
 		e.section(0)
-		return
+	} else {
+		e.bits(c.fixed, 0, from, to)
 	}
-	bitutil.CopyBitmap(c.fixed.NullBitmapBytes(), c.fixed.Data().Offset()+from, to-from, e.section((to-from+7)/8), 0)
+}
+
+func (e *encoder) bits(v arrow.Array, buffer, from, to int) {
+	bitutil.CopyBitmap(v.Data().Buffers()[buffer].Bytes(), v.Data().Offset()+from, to-from, e.section((to-from+7)/8), 0)
 }

@@ -41,7 +41,8 @@ func randomColumns(a *mem.Arena, random *rand.Rand, rows int) ([]vector.Vector, 
 	for row := range rows {
 		wide[row] = base + int64(random.Uint64()>>shift)
 		narrow[row] = int32(wide[row])
-		if truths.Append(random.IntN(2) == 0); random.IntN(5) == 0 {
+		truths.AppendValues([]bool{random.IntN(2) == 0}, []bool{random.IntN(50) > 0})
+		if random.IntN(5) == 0 {
 			text.EndMissing()
 		} else {
 			text.Add([]byte(strings.Repeat(string(rune('a'+row%26)), random.IntN(longest)>>random.IntN(16))))
@@ -50,11 +51,12 @@ func randomColumns(a *mem.Arena, random *rand.Rand, rows int) ([]vector.Vector, 
 	validity := vector.Bitmap(a, rows, func(int) bool { return random.IntN(4) > 0 })
 	types := []arrow.DataType{
 		arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int16,
-		arrow.BinaryTypes.String, arrow.BinaryTypes.String, arrow.FixedWidthTypes.Boolean,
+		arrow.BinaryTypes.String, arrow.BinaryTypes.String, arrow.FixedWidthTypes.Boolean, arrow.ListOf(arrow.PrimitiveTypes.Int64),
 	}
 	return []vector.Vector{
 		vector.Fixed(types[0], wide, nil), vector.Fixed(types[1], narrow, validity), vector.Fixed(types[2], mem.Cast[int16](wide)[:rows], validity),
 		text.Text, vector.Concatenated(text.Text, text.Text), vector.Array{Array: truths.NewArray()},
+		vector.Nest(types[6], rows, validity, mem.Cast[int32](vector.Range(a, 0, rows+1).Rows), vector.Fixed(types[0], wide, nil).Data()),
 	}, types
 }
 
