@@ -22,12 +22,12 @@ type live struct {
 	done  chan error
 }
 
-func startStream(t *testing.T, table *tenon.Table, stream tenon.Stream, options ...tenon.RunOption) live {
+func startStream(t *testing.T, table *tenon.Table, stream tenon.Stream) live {
 	results, out := io.Pipe()
 	l := live{t, bufio.NewScanner(results), make(chan error, 1)}
 	go func() {
 		stream.Writer = out
-		_, err := table.WriteStream(t.Context(), stream, options...)
+		_, err := table.WriteStream(t.Context(), stream)
 		out.CloseWithError(err)
 		l.done <- err
 	}()

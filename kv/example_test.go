@@ -132,7 +132,8 @@ func ExampleUntil2() {
 	defer cancel()
 	stock := map[string]int{"tea": 3}
 	orders := func(yield func(string, int) bool) {
-		for yield("tea", 1) && yield("jam", 2) {
+		for count := 1; yield("tea", count); {
+			count++
 		}
 	}
 	for item, p := range kv.Join(kv.Until2(ctx, orders), kv.Until2(ctx, maps.All(stock))) {
