@@ -14,7 +14,11 @@ import (
 // Estimate returns a double that compute makes from the doubles nearest to some numbers. It is missing
 // if one of those is, or if compute gives NaN. Nodes with the same name and operands must compute the same.
 func (c *Compiler) Estimate(name string, compute func(operands []float64) float64, args ...*Node) (*Node, error) {
-	run := func(f *frame, _ *Node, args []Values) (Values, error) {
+	return c.building(args[0].place, func(b *builder) *Node { return b.call(name, doubleType, estimating(compute), never, args...) })
+}
+
+func estimating(compute func(operands []float64) float64) routine {
+	return func(f *frame, _ *Node, args []Values) (Values, error) {
 		states, floats, operands := mem.Zeroed[state](f.a, f.rows), mem.Zeroed[float64](f.a, f.rows), make([]float64, len(args))
 		copy(states, union(f.a, args...))
 		for row := range floats {
@@ -30,7 +34,6 @@ func (c *Compiler) Estimate(name string, compute func(operands []float64) float6
 		}
 		return floatValues(floats, states), nil
 	}
-	return c.building(args[0].place, func(b *builder) *Node { return b.call(name, doubleType, run, never, args...) })
 }
 
 func ofText(name string, run routine, text *Node) *Node {
