@@ -38,7 +38,7 @@ func (c *cells) fulfil(want table.Want) (_ vector.Vector, err error) {
 		if verbatim {
 			fields[i].Type = c.stored[column.Index].Type
 			columns[i], err = c.column(column.Index)
-		} else {
+		} else if columns[i] = c.written(column, want.Speller); columns[i] == nil {
 			columns[i], err = c.converted(column)
 		}
 		if err != nil {
@@ -65,6 +65,15 @@ func (c *cells) copied(want table.Want) vector.Vector {
 		return runs[0]
 	}
 	return vector.Joined{Parts: runs, Separator: want.Speller.Separator()}
+}
+
+// written returns a column as the reader has it for speller, or nil if there is no such form or its values must change.
+func (c *cells) written(column table.Column, speller table.Speller) vector.Vector {
+	_, typed := c.Types[column.Index]
+	if c.rows.Written == nil || speller != c.speller || typed || len(c.Nulls) > 0 || !arrow.TypeEqual(c.stored[column.Index].Type, column.As.Type) {
+		return nil
+	}
+	return c.rows.Written(column.Index)
 }
 
 func (c *cells) column(index int) (_ vector.Vector, err error) {

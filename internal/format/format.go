@@ -100,6 +100,8 @@ type Rows struct {
 	// Spelled, if set, returns the columns from first to last as the request's
 	// Speller would write them, because the file has them that way already.
 	Spelled func(first, last int) vector.Vector
+	// Written, if set, returns nil or a column in a form that only the request's Speller understands.
+	Written func(index int) vector.Vector
 	Locate  func(row int) table.Place
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/kernel"
@@ -115,6 +117,17 @@ func (c *Cells) Column(column int) vector.Vector {
 			return values, err
 		}
 		return vector.Array{Array: &value.Written{Array: vector.ToArrow(a, values, stored), Tokens: tokens}}, nil
+	})
+}
+
+// Written returns a wanted column for Speller alone, with no value parsed, or nil if it cannot be written as it was read.
+func (c *Cells) Written(column int) vector.Vector {
+	if c.columns.profiles[column].kinds&(nested|nonFinite) != 0 {
+		return nil
+	}
+	return vector.Defer(c.arena, []vector.Vector{c.tokensOf(column)}, func(a *mem.Arena, inputs []vector.Vector) (vector.Vector, error) {
+		tokens := vector.ToText(a, inputs[0])
+		return vector.Array{Array: &value.Written{Array: array.NewNull(tokens.Len()), Tokens: tokens}}, nil
 	})
 }
 

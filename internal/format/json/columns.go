@@ -70,15 +70,24 @@ func (c *Columns) Add(text []byte, at int) (int, error) {
 			return int(m.start), fmt.Errorf("the object has two members named %.60q: remove or rename one", p.name)
 		}
 		p.lastObject = c.objects
-		p.add(text[m.start:m.end], m.kind)
+		if p.add(text[m.start:m.end], m.kind) {
+			span := [1]kernel.Span{kernel.NewSpan(int(m.start), int(m.end-m.start))}
+			p.addLong(vector.Text{Data: text, Spans: span[:]})
+		}
 	}
 	return end, nil
 }
 
-func (p *profile) add(token []byte, kind kinds) {
-	if p.kinds |= kind; kind&(integer|fraction|scientific) != 0 {
-		p.addNumber(token, kind)
+// add takes in a value. It reports a number with so many digits that it must go to addLong too.
+func (p *profile) add(token []byte, kind kinds) (isLong bool) {
+	switch p.kinds |= kind; kind {
+	case integer, fraction:
+		p.addPlainNumber(token, kind)
+		return len(token) > doubleDigits
+	case scientific:
+		return p.addScientific(token)
 	}
+	return false
 }
 
 func (p *profile) merge(q profile) {
@@ -92,11 +101,7 @@ const (
 	doubleRange  = 290
 )
 
-func (p *profile) addNumber(token []byte, kind kinds) {
-	if kind == scientific || len(token) > doubleDigits {
-		p.addLongNumber(token, kind)
-		return
-	}
+func (p *profile) addPlainNumber(token []byte, kind kinds) {
 	if token[0] == '-' {
 		token = token[1:]
 		p.notInteger = p.notInteger || token[0] == '0'
@@ -104,23 +109,25 @@ func (p *profile) addNumber(token []byte, kind kinds) {
 	whole := len(token)
 	if kind == fraction {
 		whole = bytes.IndexByte(token, '.')
-		p.scale = max(p.scale, len(token)-whole-1)
+		if p.scale = max(p.scale, len(token)-whole-1); token[0] == '0' {
+			whole = 0
+		}
 	}
 	p.whole = max(p.whole, whole)
 }
 
-func (p *profile) addLongNumber(token []byte, kind kinds) {
+func (p *profile) addScientific(token []byte) (isLong bool) {
 	n, verdict := value.ParseNumber(token)
 	if verdict != value.OK {
-		p.whole, p.notInteger, p.notDouble = decimal256.MaxPrecision+1, true, true
-		return
+		p.whole, p.notDouble = decimal256.MaxPrecision+1, true
+		return false
 	}
 	p.whole, p.scale = max(p.whole, n.Digits+n.Exponent), max(p.scale, n.Scale())
-	if kind != integer && n.Digits <= doubleDigits && max(n.Exponent, -n.Exponent) < doubleRange {
-		return
-	}
-	spans := [1]kernel.Span{kernel.NewSpan(0, len(token))}
-	fits := value.FitsOf(vector.Text{Data: token, Spans: spans[:]}, value.FitsAll)
+	return n.Digits > doubleDigits || max(n.Exponent, -n.Exponent) >= doubleRange
+}
+
+func (p *profile) addLong(numbers vector.Text) {
+	fits := value.FitsOf(numbers, value.FitsAll)
 	p.notInteger = p.notInteger || fits&value.FitsOfType(arrow.PrimitiveTypes.Int64) == 0
 	p.notDouble = p.notDouble || fits&value.FitsOfType(arrow.PrimitiveTypes.Float64) == 0
 }

@@ -1,9 +1,12 @@
 package json
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/tenon/tenon/internal/vector"
 
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -51,11 +54,17 @@ func newGrid(a *mem.Arena, text []byte, members []member, next int) (g grid, ok 
 	return g, true
 }
 
-// findBreaks takes an escaped quote for a real one. That misplaces some gap, which the survey notices.
 func findBreaks(a *mem.Arena, text []byte) []uint32 {
 	bitmap := func() []uint64 { return mem.Make[uint64](a, kernel.Words(len(text))) }
 	marks := kernel.Marks{Quote: bitmap(), Break: bitmap(), LF: bitmap(), CR: bitmap()}
 	census := kernel.Classify(text, ',', marks)
+	for at := 0; ; at++ {
+		backslash := bytes.IndexByte(text[at:], '\\')
+		if at += backslash + 1; backslash < 0 || at == len(text) {
+			break
+		}
+		marks.Quote[at/64] &^= 1 << (at % 64)
+	}
 	var inside uint64
 	for w, quotes := range marks.Quote {
 		inside = kernel.Quoted(quotes, -(inside >> 63))
@@ -136,7 +145,9 @@ func (c *Columns) addGrid(a *mem.Arena, g *grid, rows int) bool {
 }
 
 // addValues reports whether each span is exactly one value. It settles short strings and numbers from two words each.
+// It overwrites spans.
 func (p *profile) addValues(text []byte, spans []kernel.Span) bool {
+	long := spans[:0]
 	for _, span := range spans {
 		start, length := span.Offset(), span.Len()
 		low, high := halves((*[16]byte)(text[start:]))
@@ -164,8 +175,11 @@ func (p *profile) addValues(text []byte, spans []kernel.Span) bool {
 		if err != nil || end != start+length {
 			return false
 		}
-		p.add(text[start:end], kind)
+		if p.add(text[start:end], kind) {
+			long = append(long, span)
+		}
 	}
+	p.addLong(vector.Text{Data: text, Spans: long})
 	return true
 }
 

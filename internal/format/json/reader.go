@@ -141,6 +141,8 @@ func (t *task) deliver(w *flow.Worker, count int) error {
 	}
 	if t.Speller != nil && t.Speller.Verbatim() {
 		rows.Spelled = cells.Spelled
+	} else if t.Speller == (Speller{}) {
+		rows.Written = cells.Written
 	}
 	return t.consume(w, rows)
 }
