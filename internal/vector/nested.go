@@ -1,7 +1,10 @@
 package vector
 
 import (
+	"math"
 	"sort"
+
+	"github.com/tenon/tenon/internal/kernel"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -17,6 +20,33 @@ func spliceLists[Offset int32 | int64](b builder, s splice, t arrow.DataType) *a
 	items := s.child(0)
 	offsets := spliceOffsets[Offset](b, s, t, &items)
 	return newData(t, s.rows, b.spliceValidity(s), [][]byte{offsets}, b.splice(items, childType(t, 0)))
+}
+
+// hasShortLists reports that items are better picked one by one than copied a list at a time.
+func hasShortLists(data arrow.ArrayData) bool {
+	const short = 16
+	return data.Children()[0].Len() <= min(short*data.Len(), math.MaxInt32)
+}
+
+func takeLists[Offset int32 | int64](b builder, data arrow.ArrayData, s Selection) *array.Data {
+	stored, offsets := bufferOf[Offset](data, 1), allocate[Offset](b, s.Len()+1)
+	from, to := mem.Make[uint32](b.scratch, s.Len()), mem.Make[uint32](b.scratch, s.Len())
+	for i, row := range s.Rows {
+		if from[i], to[i] = 0, 0; row != NoRow {
+			from[i], to[i] = uint32(stored[row]), uint32(stored[row+1])
+		}
+	}
+	count := 0
+	for i := range from {
+		offsets[i], count = Offset(count), count+int(to[i]-from[i])
+	}
+	offsets[s.Len()] = Offset(count)
+	checkOffset[Offset](count, data.DataType())
+	b.check(count)
+	owners, items := mem.Make[uint32](b.scratch, count+kernel.SpreadSlack), mem.Make[uint32](b.scratch, count+kernel.SpreadSlack)
+	kernel.Spread(owners, items, from, to, 0, count)
+	values := b.take(data.Children()[0], Selection{Rows: items[:count], Increasing: s.Increasing})
+	return newData(data.DataType(), s.Len(), b.takeValidity(data, s), [][]byte{mem.Bytes(offsets)}, values)
 }
 
 func spliceListViews[Offset int32 | int64](b builder, s splice, t arrow.DataType) *array.Data {

@@ -35,6 +35,14 @@ func (b builder) take(data arrow.ArrayData, s Selection) *array.Data {
 			children[i] = b.take(child, s)
 		}
 		return newData(t, s.Len(), b.takeValidity(data, s), nil, children...)
+	case *arrow.ListType, *arrow.MapType:
+		if hasShortLists(data) {
+			return takeLists[int32](b, data, s)
+		}
+	case *arrow.LargeListType:
+		if hasShortLists(data) {
+			return takeLists[int64](b, data, s)
+		}
 	}
 	picked := splice{sources: []arrow.ArrayData{data}}
 	for _, row := range s.Rows {

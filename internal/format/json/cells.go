@@ -68,29 +68,29 @@ func (c *Cells) Set(row, at int) (int, error) {
 	return end, err
 }
 
-// setGrid makes rows of the grid that the survey found from one position up to another, and returns where they end.
-func (c *Cells) setGrid(row, rows, from, to int) (int, error) {
-	text := c.text[from:to]
+// setGrid makes the first rows of the grid that the survey found in the first size bytes, and returns where they end.
+func (c *Cells) setGrid(rows, size int) (int, error) {
+	text := c.text[:size]
 	end, err := c.scanner.scan(text, 0)
 	g, ok := newGrid(c.arena, text, c.scanner.members, nextObject(text, end))
 	if err != nil || !ok || len(g.breaks) <= (rows-1)*g.perRow+g.slots[len(g.slots)-1].index {
-		return from, errChanged
+		return 0, errChanged
 	}
 	for i, s := range g.slots {
 		if c.tokens[s.column] == nil {
 			continue
 		}
-		spans := c.tokens[s.column][row : row+rows]
+		spans := c.tokens[s.column][:rows]
 		if !g.locate(spans, i) {
-			return from, errChanged
+			return 0, errChanged
 		}
 		for i, span := range spans {
-			if spans[i] = kernel.NewSpan(from+span.Offset(), span.Len()); text[span.Offset()] == 'n' {
+			if text[span.Offset()] == 'n' {
 				spans[i] = kernel.Missing
 			}
 		}
 	}
-	return from + g.rowStart(rows), nil
+	return g.rowStart(rows), nil
 }
 
 // nextObject skips what lies between two rows that have been surveyed.

@@ -14,11 +14,8 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-const (
-	maxTaskBytes = 32 << 20
-	// maxBatchCells keeps batches small where short objects have many names among them.
-	maxBatchCells = 4 << 20
-)
+// maxBatchCells keeps batches small where short objects have many names among them.
+const maxBatchCells = 4 << 20
 
 type reader struct {
 	name    string
@@ -80,31 +77,25 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		if len(rest) == 0 {
 			return nil, nil
 		}
-		n, rows := 1, rest[0].rows
-		for ; n < len(rest) && rows+rest[n].rows <= request.BatchRows && rest[n].end-rest[0].start <= maxTaskBytes; n++ {
-			rows += rest[n].rows
-		}
-		t := &task{pass: p, chunks: rest[:n], start: rest[0].start, line: rest[0].line, rows: rows}
-		rest = rest[n:]
+		t := &task{pass: p, chunk: rest[0]}
+		rest = rest[1:]
 		return t.run, nil
 	})
 }
 
-// A task reads neighbouring chunks.
+// A task reads one chunk, however many rows the consumer would like: its columns
+// are decoded one after another, which is quick only while the text is in the cache.
 type task struct {
 	*pass
-	start, line int64
-	text        []byte
-
-	// What is still to be read:
-	chunks   []chunk
-	rows, at int
+	chunk // whose rows are those still to be read
+	text  []byte
+	at    int
 }
 
 func (t *task) run(w *flow.Worker) (err error) {
 	a := w.Arena()
 	defer w.Release(a)
-	if t.text, _, err = t.load(a, t.start, t.chunks[len(t.chunks)-1].end); err != nil {
+	if t.text, _, err = t.load(a, t.start, t.end); err != nil {
 		return err
 	}
 	w.Run.Advance(int64(len(t.text)))
@@ -148,18 +139,13 @@ func (t *task) deliver(w *flow.Worker, count int) error {
 }
 
 func (t *task) fill(cells *Cells, count int) (err error) {
-	for row := 0; row < count && err == nil; {
-		t.at = nextObject(t.text, t.at)
-		if len(t.chunks) > 0 && int64(t.at) == t.chunks[0].start-t.start {
-			c := t.chunks[0]
-			if t.chunks = t.chunks[1:]; c.gridRows > 0 && c.gridRows <= count-row {
-				t.at, err = cells.setGrid(row, c.gridRows, t.at, int(c.end-t.start))
-				row += c.gridRows
-				continue
-			}
-		}
-		t.at, err = cells.Set(row, t.at)
-		row++
+	row := 0
+	if t.at == 0 && t.gridRows > 0 && t.gridRows <= count {
+		t.at, err = cells.setGrid(t.gridRows, int(t.end-t.start))
+		row = t.gridRows
+	}
+	for ; row < count && err == nil; row++ {
+		t.at, err = cells.Set(row, nextObject(t.text, t.at))
 	}
 	return err
 }
