@@ -12,6 +12,8 @@ import (
 const (
 	pieceRows  = 128 << 10
 	pieceBytes = 56 << 20
+	// Rows that are to become text take many times their size, and go out in turn.
+	spelledRows = 16 << 10
 )
 
 // A scan cuts the row groups of one Read into pieces, each of which is a task.
@@ -97,6 +99,9 @@ func (s *scan) wholeGroups() *piece {
 func (s *scan) rowsThatFit(group int) int64 {
 	g := &s.footer.Groups[group]
 	rows := int64(max(s.request.BatchRows, pieceRows))
+	if s.request.Speller != nil {
+		rows = int64(max(s.request.BatchRows, spelledRows))
+	}
 	if g.Rows > 0 {
 		rows = min(rows, max(1, int64(s.pieceBytes())/(s.decodedBytes(group)/g.Rows+1)))
 	}
