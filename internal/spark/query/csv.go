@@ -33,7 +33,11 @@ const isEmptyRow sql.Expr = "(cells[0] = '' AND array_max(cells) = '')"
 func (in *input) openCSV(formatName string) error {
 	s := in.session
 	s.preamble = append(s.preamble, viewOf(in.view, "text", in.glob))
-	lines, err := in.top()
+	count := headLines
+	if in.options.Skip != nil {
+		count += *in.options.Skip
+	}
+	lines, err := in.top(count)
 	if err != nil {
 		return err
 	}
@@ -68,23 +72,22 @@ func (in *input) openCSV(formatName string) error {
 }
 
 // top returns the first lines of one of the files.
-func (in *input) top() (lines []string, err error) {
-	count := headLines
-	if in.options.Skip != nil {
-		count += *in.options.Skip
-	}
-	rows, err := in.session.ask(sql.F("SELECT file, block, CAST(line AS BINARY) FROM ($1) $2 LIMIT $3",
-		in.lines(), map[bool]sql.Expr{false: "WHERE block = 0"}[in.isOne], sql.Int(count)))
-	if err != nil || len(rows) == 0 {
-		return nil, err
-	}
-	// A small stretch may hold too few lines. Those of one file are read in order, as they are equally long.
+func (in *input) top(count int) (lines []string, err error) {
+	var rows [][]string
+	err = in.session.fromTheTop(func() error {
+		rows, err = in.session.ask(sql.F("SELECT file, n, CAST(line AS BINARY) FROM ($1) LIMIT $2", in.lines(), sql.Int(count)))
+		return err
+	})
 	for _, r := range rows {
-		if r[0] == rows[0][0] {
-			lines = append(lines, r[2])
+		if r[0] != rows[0][0] {
+			continue
 		}
+		if row(r).number(1) != int64(len(lines)) {
+			return nil, fmt.Errorf("the cluster did not send the first lines of %s in order", in.relation.name)
+		}
+		lines = append(lines, r[2])
 	}
-	return lines, nil
+	return lines, err
 }
 
 func (c *csvInput) withoutHeader(lines sql.Expr) sql.Expr {

@@ -65,7 +65,7 @@ func (st *step) addFindings(r *report.Report, t tally, detailed bool) (err error
 		e.Columns = append(e.Columns, [2]string{left.Name, right.Name})
 		e.IsText = append(e.IsText, value.Family(left.Type) == value.Text && value.Family(right.Type) == value.Text)
 	}
-	if e.Unmatched > 0 && slices.Contains(e.IsText, true) {
+	if e.Unmatched > 0 && !st.Plan.GroupsRows() && st.Windows == nil && slices.Contains(e.IsText, true) {
 		if err := st.sampleKeys(&e, 1+(r.Left.Rows+r.Right.Rows)/sampledRows); err != nil {
 			return err
 		}

@@ -178,13 +178,13 @@ func (in *input) opener(formatName string) (func() error, error) {
 }
 
 func (in *input) openByContent() error {
-	first, err := in.session.ask(sql.F("SELECT left(CAST(value AS BINARY), 100) FROM $1 LIMIT 1", in.view))
+	first, err := in.top(1)
 	switch {
 	case err != nil:
 		return err
-	case len(first) > 0 && strings.HasPrefix(first[0][0], "PAR1"):
+	case len(first) > 0 && strings.HasPrefix(first[0], "PAR1"):
 		return in.openParquet()
-	case len(first) > 0 && strings.HasPrefix(strings.ReplaceAll(first[0][0], " ", ""), `{"`):
+	case len(first) > 0 && strings.HasPrefix(strings.ReplaceAll(first[0], " ", ""), `{"`):
 		return in.openJSON()
 	}
 	return in.openCSV("csv")

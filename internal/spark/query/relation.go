@@ -93,6 +93,8 @@ type column struct {
 	value sql.Expr
 	// text and token are the cell as CSV and JSON output have it, where that is not how the value is spelled.
 	text, token sql.Expr
+	// someTokens says that only some rows have a token.
+	someTokens bool
 	// evidence decides the type of an Inferred column.
 	evidence []*evidence
 	// A group is a cogroup's list of structs, which hold its members.
@@ -209,7 +211,11 @@ func (c column) asJSON(typeOf func(column) arrow.DataType) sql.Expr {
 			return sql.JSONObject(c.eachMember(element, func(m column) sql.Expr { return m.asJSON(typeOf) }))
 		})
 	}
-	return cmp.Or(c.token, sql.JSON(c.stored(typeOf), typeOf(c)))
+	spelled := sql.JSON(c.stored(typeOf), typeOf(c))
+	if c.someTokens {
+		return sql.F("coalesce($1, $2)", c.token, spelled)
+	}
+	return cmp.Or(c.token, spelled)
 }
 
 // spelled is the value as text.

@@ -197,13 +197,15 @@ func (s *side) converted(index int, to table.Field) (column, error) {
 	if to.Typing != table.Inferred {
 		c.evidence = nil
 	} else if from.Typing != table.Inferred {
-		c.evidence, c.token = []*evidence{{fits: value.FitsOfType(from.Type)}}, ""
+		c.evidence = []*evidence{{fits: value.FitsOfType(from.Type)}}
 	}
 	if !arrow.TypeEqual(from.Type, to.Type) {
 		if sql.TypeName(to.Type) == "" {
 			return c, sql.Refusal("%q would need the type %s to hold both sides' values: give them one with --type", to.Name, value.Describe(to.Type))
 		}
-		c.text, c.token = c.asCSV(), ""
+		if c.text = c.asCSV(); value.Family(to.Type) != value.Text {
+			c.token, c.someTokens = "", false
+		}
 		switch {
 		case value.Family(to.Type) == value.Text:
 			c.value, c.isGroup, c.members = c.spelled(), false, nil
@@ -227,7 +229,8 @@ func either(test sql.Expr, one, other column) column {
 		c.text = choose(one.asCSV(), other.asCSV())
 	}
 	if one.token+other.token != "" {
-		c.token = choose(one.asJSON(ownType), other.asJSON(ownType))
+		c.token = choose(cmp.Or(one.token, sql.Null), cmp.Or(other.token, sql.Null))
+		c.someTokens = one.someTokens || other.someTokens || one.token == "" || other.token == ""
 	}
 	c.value, c.evidence = choose(one.value, other.value), slices.Concat(one.evidence, other.evidence)
 	return c

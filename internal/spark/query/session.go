@@ -12,6 +12,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,15 +85,9 @@ func (s *Session) start() error {
 			return sql.Refusal("the cluster does not know the time zone %q: name one such as Europe/Oslo", s.Zone)
 		}
 	}
-	split := strconv.Itoa(splitBytes)
-	if s.SplitBytes > 0 {
-		split = strconv.Itoa(s.SplitBytes)
-	}
 	settings := sql.Settings()
+	maps.Copy(settings, s.splitting())
 	maps.Copy(settings, map[string]string{
-		// A file that costs as much to open as a task may read has its task to itself, so a task's row numbers are its file's.
-		"spark.sql.files.maxPartitionBytes":           split,
-		"spark.sql.files.openCostInBytes":             split,
 		"spark.sql.files.maxPartitionNum":             "2147483647",
 		"spark.sql.files.ignoreCorruptFiles":          "false",
 		"spark.sql.files.ignoreMissingFiles":          "false",
@@ -103,6 +98,28 @@ func (s *Session) start() error {
 		s.preamble = append(s.preamble, sql.Expr("SET "+name+" = "+settings[name]))
 	}
 	return s.cluster.Configure(s.run.Context, settings)
+}
+
+// splitting gives each stretch of a file a task of its own, so that a task's row numbers are its file's.
+// That follows from a file costing as much to open as a task may read.
+func (s *Session) splitting() map[string]string {
+	return splitAt(cmp.Or(int64(s.SplitBytes), splitBytes))
+}
+
+func splitAt(bytes int64) map[string]string {
+	size := strconv.FormatInt(bytes, 10)
+	return map[string]string{"spark.sql.files.maxPartitionBytes": size, "spark.sql.files.openCostInBytes": size}
+}
+
+// fromTheTop runs a job with no file split. A LIMIT then takes the first rows of a file, and not those of whichever task is quickest.
+func (s *Session) fromTheTop(job func() error) error {
+	if err := s.cluster.Configure(s.run.Context, splitAt(1<<42)); err != nil {
+		return err
+	}
+	if err := job(); err != nil {
+		return err
+	}
+	return s.cluster.Configure(s.run.Context, s.splitting())
 }
 
 // Close ends the session.
@@ -187,7 +204,15 @@ func (s *Session) Run(source table.Source, job remote.Job) (outcome remote.Outco
 	}
 	switch job.Action {
 	case remote.Preview:
-		outcome.Head, err = s.preview(result, job.Rows, "NULL")
+		preview := func() (err error) {
+			outcome.Head, err = s.preview(result, job.Rows, "NULL")
+			return err
+		}
+		if len(s.steps) == 0 {
+			err = s.fromTheTop(preview)
+		} else {
+			err = preview()
+		}
 	case remote.Explain:
 		outcome.Program = string(sql.Join(s.preamble, ";\n")) + ";\n" + s.complete(result.selectValues()) + ";\n"
 	case remote.Write:

@@ -28,7 +28,7 @@ func Declared(v Expr, from arrow.DataType, spec value.Spec) Expr {
 		return readNearest(text, 64)
 	case notation.EpochScale > 0:
 		perSecond := map[int]Expr{6: "1", 3: "0.001"}[notation.EpochScale]
-		return fromSeconds(F("($1 * $2)", readExact(text, Digits{18 - notation.EpochScale, notation.EpochScale}), perSecond), to)
+		return fromSeconds(F("($1 * $2)", readExact(text, Digits{19 - notation.EpochScale, notation.EpochScale}), perSecond), to)
 	case notation.Layout != "":
 		return readLaidOut(text, notation, to)
 	}

@@ -25,7 +25,7 @@ func Fits(cell Expr) Expr {
 	)
 	return Let(cell, func(x Expr) Expr {
 		significant := func(number Expr) Expr { return Replace(Replace(number, `[eE].*|\D`, ""), `\A0+|0+\z`, "") }
-		double := F("if(length($1) <= 15 AND $1 NOT RLIKE '[eE]' OR $2 = $3, $4, 0)", x, significant(x), significant(F("string($1)", readNearest(x, 64))), fitsLike("0.5"))
+		double := F("if(length($1) <= 15 AND $1 NOT RLIKE '[eE]' OR $2 = $3, $4, 0)", x, significant(x), significant(spellFloat(readNearest(x, 64), 64)), fitsLike("0.5"))
 		integer := F("CASE WHEN try_cast($1 AS BIGINT) BETWEEN -9007199254740992 AND 9007199254740992 THEN $2 WHEN try_cast($1 AS BIGINT) IS NOT NULL THEN $3 ELSE 0 END",
 			x, fitsLike("1"), fitsLike("9007199254740993"))
 		time := F("CASE WHEN coalesce($1.seconds % 0.000001 <> 0, TRUE) THEN 0 WHEN length($2) = 10 THEN $3 WHEN $4 THEN $5 WHEN $6 THEN $7 ELSE 0 END",

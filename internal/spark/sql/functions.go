@@ -138,7 +138,7 @@ func (t *Translator) convert(n *eval.Node, x Operand) Operand {
 	switch from := n.Args[0].Type; {
 	case from.Kind == eval.Double:
 		d := Digits{20, 18}
-		text := F("string($1)", x.SQL)
+		text := spellFloat(x.SQL, 64)
 		return Operand{SQL: OrFail(readExact(text, d), text, t.Place(n.Sides), "is not a number with at most 20 digits before the point and 18 after it"), Digits: d}
 	case from.Kind == eval.Boolean:
 		return Operand{SQL: F("bigint($1)", x.SQL)}
@@ -196,13 +196,13 @@ func (t *Translator) onCalendar(n *eval.Node, s Expr) Expr {
 func spellOperand(t eval.Type, o Operand) Expr {
 	switch {
 	case t.Kind == eval.Double:
-		return spellFloat(o.SQL)
+		return spellFloat(o.SQL, 64)
 	case t.Kind == eval.Date:
 		return F("string(date($1))", wholeSecond(o.SQL))
 	case t.Kind == eval.Timestamp:
 		return spellMoment(o.SQL, t.Zoned)
 	case t.Days:
-		return spellExact(spellFloat(F("double($1) / 86400", o.SQL)))
+		return spellExact(spellFloat(F("double($1) / 86400", o.SQL), 64))
 	case t.Kind == eval.Duration:
 		return spellDuration(o.SQL)
 	case t.Kind == eval.Decimal:

@@ -90,7 +90,7 @@ func readFloat(text Expr, bits int) Expr {
 	return Let(text, func(x Expr) Expr {
 		return Let(readNearest(x, bits), func(f Expr) Expr {
 			keeps := Let(readExact(x, whole), func(n Expr) Expr {
-				return F("(try_cast(string($1) AS $2) = $3 OR $4 = 0)", f, whole.sqlType(), n, exactOrder(n, whole, F("double($1)", f)))
+				return F("(try_cast($1 AS $2) = $3 OR $4 = 0)", shortest(f, bits), whole.sqlType(), n, exactOrder(n, whole, F("double($1)", f)))
 			})
 			return When(F("abs($1) < $2 OR $3 RLIKE '[a-zA-Z]' OR $4 > 0 OR $5", f, safe, x, ScaleDigits(x), keeps), f)
 		})
@@ -132,11 +132,21 @@ func spellExact(number Expr) Expr {
 	return Replace(F("string($1)", number), `\.0*\z|(\.\d*[1-9])0+\z`, "$1")
 }
 
-// spellFloat turns Java's 1.0E-5 into 1e-05, and its 1.0E7 into 10000000.0.
-func spellFloat(number Expr) Expr {
-	return Let(F("string($1)", number), func(x Expr) Expr {
-		plain := Replace(F("string(CAST($1 AS DECIMAL(38, 21)))", x), `(\.\d+?)0*\z`, "$1")
-		scientific := Replace(Replace(Replace(x, `(?:\.0)?E(?=-)`, "e"), `(?:\.0)?E`, "e+"), `(e[-+])(\d)\z`, "$10$2")
-		return F("CASE WHEN NOT contains($1, 'E') THEN replace($1, 'Infinity', 'inf') WHEN $2 BETWEEN -4 AND 15 THEN $3 ELSE $4 END", x, exponentOf(x), plain, scientific)
+// shortest writes a finite float with an exponent, in the fewest digits that give it back. Before Java 19, its own may be more.
+func shortest(f Expr, bits int) Expr {
+	digits := F("format_string('%.' || places || 'e', double($1))", f)
+	return F("aggregate(sequence(0, 16), string(NULL), (found, places) -> coalesce(found, $1))", When(F("try_cast($1 AS $2) = $3", digits, floatType(bits), f), digits))
+}
+
+// spellFloat has Java's spelling where that is tenon's, which is from 0.001 to ten million.
+func spellFloat(number Expr, bits int) Expr {
+	return Let(number, func(f Expr) Expr {
+		digits := F("string($1)", f)
+		if bits == 32 {
+			digits = shortest(f, bits)
+		}
+		plain := Replace(F("string(CAST($1 AS DECIMAL(38, 21)))", digits), `(\.\d+?)0*\z`, "$1")
+		return F("CASE WHEN NOT contains(string($1), 'E') THEN replace(string($1), 'Infinity', 'inf') WHEN abs($1) >= 1e-4 AND abs($1) < 1e16 THEN $2 WHEN $1 IS NOT NULL THEN $3 END",
+			f, plain, shortest(f, bits))
 	})
 }

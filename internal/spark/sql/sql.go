@@ -26,6 +26,7 @@ const (
 // Settings returns the settings of a session on which a cluster's own defaults have no bearing.
 func Settings() map[string]string {
 	return map[string]string{
+		"spark.sql.analyzer.maxIterations":               "1000", // each Let takes a few
 		"spark.sql.ansi.enabled":                         "true",
 		"spark.sql.caseSensitive":                        "true",
 		"spark.sql.crossJoin.enabled":                    "true",
@@ -102,12 +103,12 @@ func Join(pieces []Expr, separator Expr) Expr {
 func List(pieces ...Expr) Expr { return Join(pieces, ", ") }
 
 // All is true if every condition is.
-func All(conditions ...Expr) Expr { return connect(conditions, " AND ", True) }
+func All(conditions ...Expr) Expr { return connected(conditions, " AND ", True) }
 
 // Any is true if some condition is.
-func Any(conditions ...Expr) Expr { return connect(conditions, " OR ", False) }
+func Any(conditions ...Expr) Expr { return connected(conditions, " OR ", False) }
 
-func connect(conditions []Expr, connective, neutral Expr) Expr {
+func connected(conditions []Expr, connective, neutral Expr) Expr {
 	var kept []Expr
 	for _, c := range conditions {
 		if c != neutral {

@@ -86,7 +86,10 @@ func Spell(v Expr, t arrow.DataType) Expr {
 		return JSON(v, t)
 	}
 	if arrow.IsFloating(t.ID()) {
-		return spellFloat(v)
+		return spellFloat(v, bitsOf(t))
+	}
+	if arrow.TypeEqual(t, value.NumberType) {
+		return spellExact(v)
 	}
 	return F("string($1)", v)
 }
@@ -127,7 +130,7 @@ func JSON(v Expr, t arrow.DataType) Expr {
 	case arrow.ListLikeType:
 		return JSONArray(v, func(element Expr) Expr { return JSON(element, t.Elem()) })
 	case *arrow.Float32Type, *arrow.Float64Type:
-		return F(`if(abs($1) < double('inf'), $2, '"' || string($1) || '"')`, v, spellFloat(v))
+		return F(`if(abs($1) < double('inf'), $2, '"' || string($1) || '"')`, v, spellFloat(v, bitsOf(t)))
 	}
 	if family := value.Family(t); family == value.Number || family == value.Boolean {
 		return Spell(v, t)
