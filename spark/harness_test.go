@@ -133,7 +133,11 @@ func (f folder) agree(t *testing.T, r request) ending {
 		}
 	}
 	if r.reports {
-		if want, got := counts(t, out.path("local.json"), nil), counts(t, out.path("spark.json"), out.report(t, "local.json")); got != want {
+		here, there := out.report(t, "local.json"), out.report(t, "spark.json")
+		if strings.Contains(r.command, "--window") {
+			here.Hints = nil // the cluster does not look for them
+		}
+		if want, got := counts(here, here), counts(there, here); got != want {
 			t.Errorf("tenon %s\nreports here\n%s\nand on Spark\n%s", r.command, want, got)
 		}
 	}
@@ -205,14 +209,11 @@ func (f folder) report(t *testing.T, name string) *tenon.Report {
 }
 
 // counts returns a report's numbers and hints. Where the local engine stopped at first matches, the right side's are taken from its report.
-func counts(t *testing.T, path string, local *tenon.Report) string {
-	t.Helper()
+func counts(r, local *tenon.Report) string {
 	var b strings.Builder
-	for i, step := range folder("").report(t, path).Steps() {
-		if local != nil {
-			if own := local.Steps()[i]; own.Right.AtLeast || stopsEarly(own) {
-				step.Right, step.Relationship = own.Right, own.Relationship
-			}
+	for i, step := range r.Steps() {
+		if own := local.Steps()[i]; own.Right.AtLeast || stopsEarly(own) {
+			step.Right, step.Relationship = own.Right, own.Relationship
 		}
 		fmt.Fprintf(&b, "%s %d %s\n%+v\n%+v\n", step.Operation, step.Rows, step.Relationship, step.Left, step.Right)
 		for _, hint := range step.Hints {
@@ -224,6 +225,8 @@ func counts(t *testing.T, path string, local *tenon.Report) string {
 
 // stopsEarly recognises a semi or anti join on a condition.
 func stopsEarly(r tenon.Report) bool {
-	onCondition := slices.ContainsFunc(r.Method, func(step string) bool { return strings.Contains(step, "candidates") || strings.Contains(step, "ry each left row") })
+	onCondition := slices.ContainsFunc(r.Method, func(step string) bool {
+		return strings.Contains(step, "candidates") || strings.Contains(step, "ry each left row")
+	})
 	return onCondition && slices.Contains([]string{"semi join", "anti join", "subtract"}, r.Operation)
 }

@@ -61,19 +61,17 @@ type Session struct {
 
 	// preamble has the statements that the queries depend on.
 	preamble []sql.Expr
-	inputs   int
-	texts    []*csvInput
-	steps    []*step
+	// unsent has the settings until the first request, so that what can be refused at once needs no cluster.
+	unsent map[string]string
+	inputs int
+	texts  []*csvInput
+	steps  []*step
 }
 
-// Start checks what it can before it turns to the cluster, which it closes if it fails.
+// Start does not yet turn to the cluster.
 func Start(run *flow.Run, cluster Cluster, settings remote.Settings, options Options) (remote.Session, error) {
 	s := &Session{Settings: settings, Options: options, run: run, cluster: cluster}
-	if err := s.start(); err != nil {
-		cluster.Close(context.WithoutCancel(run.Context))
-		return nil, err
-	}
-	return s, nil
+	return s, s.start()
 }
 
 func (s *Session) start() error {
@@ -97,7 +95,8 @@ func (s *Session) start() error {
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		s.preamble = append(s.preamble, sql.Expr("SET "+name+" = "+settings[name]))
 	}
-	return s.cluster.Configure(s.run.Context, settings)
+	s.unsent = settings
+	return nil
 }
 
 // splitting gives each stretch of a file a task of its own, so that a task's row numbers are its file's.
@@ -157,6 +156,12 @@ func (r row) number(i int) int64 {
 
 // attempt runs a job. If a line of CSV is not a whole row, it runs it again with that file read the slower way.
 func (s *Session) attempt(job func() error) error {
+	if s.unsent != nil {
+		if err := s.cluster.Configure(s.run.Context, s.unsent); err != nil {
+			return err
+		}
+		s.unsent = nil
+	}
 	for {
 		err := job()
 		failed, ok := errors.AsType[*connect.ServerError](err)
