@@ -82,7 +82,7 @@ func (p *pass) readPart(run *flow.Run, from *part, consume func(*flow.Worker, fo
 		a := w.Arena()
 		defer w.Release(a)
 		b := &batch{p, from, rows, a}
-		if rows.Column = b.column; rows.Spelled != nil {
+		if rows.Column, rows.Written = b.column, nil; rows.Spelled != nil {
 			rows.Spelled = b.spelled
 		}
 		return consume(w, rows)
