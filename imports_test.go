@@ -13,7 +13,7 @@ func TestHeavyPackagesAreCompiledOnlyOnRequest(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if found := regexp.MustCompile(`.*(` + unwanted + `).*`).FindAll(deps, 3); found != nil {
+		if found := regexp.MustCompile(`.*(`+unwanted+`).*`).FindAll(deps, 3); found != nil {
 			t.Errorf("%s imports %q", pkg, found)
 		}
 	}
