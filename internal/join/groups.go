@@ -23,7 +23,13 @@ func (e *execution) group() (err error) {
 		if side == table.Right && e.plan.Operation != plan.CoGroup {
 			return e.compareSets(e.pool, read[table.Left].held, e.sides[side].heldFeed())
 		}
-		if read[side], err = e.takeIn(side, e.sides[side].heldFeed()); err != nil {
+		feed := e.sides[side].heldFeed()
+		if e.plan.Operation == plan.Intersect {
+			if feed, err = e.reduced(side); err != nil {
+				return err
+			}
+		}
+		if read[side], err = e.takeIn(side, feed); err != nil {
 			return err
 		}
 		if e.spill != nil {

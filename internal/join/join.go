@@ -140,7 +140,7 @@ func (e *execution) execute() error {
 	if err := e.guard.readableAhead(); err != nil {
 		return err
 	}
-	feed, err := e.reducedRight()
+	feed, err := e.reduced(table.Right)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package join
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
@@ -12,63 +13,64 @@ import (
 )
 
 const (
-	// Reading the left keys twice pays only if the right side is this many times larger.
+	// Reading one side's keys twice pays only if the other is this many times larger.
 	reduceRatio = 3
-	// Below this size the right side costs nothing to hold.
+	// Below this size a side costs nothing to hold.
 	reduceFromBytes = 1 << 20
-	// A right side of unknown size is taken to be this large.
+	// A side of unknown size is taken to be this large.
 	assumedBytes = 64 << 20
-	// Of a typed right side this many times larger, little but the keys is touched, so its batches may be long.
+	// Of a typed side this many times larger, little but the keys is touched, so its batches may be long.
 	sparseRatio, sparseRows = 100, 64 << 10
 )
 
-func (e *execution) shouldReduce() bool {
-	left, right := e.plan.Inputs[table.Left].Bytes, e.plan.Inputs[table.Right].Bytes
+// shouldReduce reports that a side which is to be held had better be filtered through the other's keys first.
+func (e *execution) shouldReduce(which table.Side) bool {
+	held, other := e.plan.Inputs[which].Bytes, e.plan.Inputs[which.Other()].Bytes
 	switch {
-	case len(e.plan.Keys) == 0 && e.condition == nil, e.needsUnmatched(table.Right), e.Detailed:
+	case len(e.plan.Keys) == 0 && e.condition == nil, e.needsUnmatched(which), e.Detailed:
 		return false
 	case e.run.Switches.Build != flow.BuildSmaller:
 		return e.run.Switches.Build == flow.BuildLeft
-	case right == table.UnknownSize:
-		right = assumedBytes
+	case held == table.UnknownSize:
+		held = assumedBytes
 	}
-	return len(e.plan.Keys) > 0 && left != table.UnknownSize && right >= max(reduceFromBytes, reduceRatio*left)
+	return len(e.plan.Keys) > 0 && other != table.UnknownSize && held >= max(reduceFromBytes, reduceRatio*other)
 }
 
-// reducedRight returns the right rows that are worth holding. If the left side
-// is the smaller, its keys are indexed and the right is filtered through them.
-// The join itself still runs left to right, which keeps its order for free.
-func (e *execution) reducedRight() (feed, error) {
-	right := e.sides[table.Right]
-	if !e.shouldReduce() {
-		return right.heldFeed(), nil
+// reduced returns the rows of a side that are worth holding. If the other side
+// is much the smaller, its keys are indexed and this one is filtered through them.
+// The join itself then runs as it would have, which keeps its order for free.
+func (e *execution) reduced(which table.Side) (feed, error) {
+	held := e.sides[which]
+	if !e.shouldReduce(which) {
+		return held.heldFeed(), nil
 	}
 	pool := e.pool.Child()
-	leftSide := e.sides[table.Left].keysOnly()
-	left, err := leftSide.hold(pool, leftSide.feed(table.Scan{Again: true}))
+	other := e.sides[which.Other()].keysOnly()
+	few, err := other.hold(pool, other.feed(table.Scan{Again: true}))
 	if errors.Is(err, errTooLarge) {
 		pool.Close()
-		return right.heldFeed(), nil
+		return held.heldFeed(), nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	index, err := hashindex.Build(e.run, pool, left.keys)
+	index, err := hashindex.Build(e.run, pool, few.keys)
 	if err != nil {
 		return nil, err
 	}
 	index.ExpectMisses(pool)
-	e.account.did("Index the keys of the smaller left side, and keep only the right rows that have one of them.")
-	scan := table.Scan{Prune: right.prune(left.keys)}
-	if inputs := e.plan.Inputs; inputs[table.Right].Bytes/sparseRatio > inputs[table.Left].Bytes && inputs[table.Right].Schema.Fields[0].Typing != table.Inferred {
+	e.account.did(fmt.Sprintf("Index the keys of the smaller %s side, and keep only the %s rows that have one of them.", other.which, which))
+	scan := table.Scan{Prune: held.prune(few.keys)}
+	if in := e.plan.Inputs[which]; in.Bytes/sparseRatio > e.plan.Inputs[other.which].Bytes && in.Schema.Fields[0].Typing != table.Inferred {
 		scan.BatchRows = e.run.BatchRows(sparseRows)
 	}
-	all := e.account.counting(right.feed(scan))
+	all := e.account.counting(held.feed(scan))
 	return func(consume rowConsumer) error {
 		defer pool.Close()
 		return all(func(w *flow.Worker, a *mem.Arena, r *rows) error {
 			groups := index.Lookup(a, r.keys)
-			e.account.strays[table.Right][w.ID].offer(a, r, groups)
+			e.account.strays[which][w.ID].offer(a, r, groups)
 			kept := mem.Make[uint32](a, r.Rows)
 			kept = kept[:kernel.Found(kept, groups, groups)]
 			return consume(w, a, r.take(a, vector.Selection{Rows: kept, Increasing: true}))

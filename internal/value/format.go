@@ -167,8 +167,16 @@ func decimalText(a *mem.Arena, v arrow.Array) vector.Text {
 	at, scale := widesOf(a, v), scaleOf(v.DataType())
 	// The scale of NumberType is only room: nobody wrote those zeros.
 	trimmed := arrow.TypeEqual(v.DataType(), NumberType)
+	var small [][2]uint64
+	if v.DataType().ID() == arrow.DECIMAL128 && 0 < scale && scale <= 8 {
+		small = vector.Values[[2]uint64](v)
+	}
 	return spellEach(a, vector.Range(a, 0, v.Len()).Rows, 2*longestScalar, func(dst []byte, row uint32) []byte {
-		dst = appendDecimal(dst, at(int(row)), scale)
+		if small != nil && int64(small[row][1]) == int64(small[row][0])>>63 {
+			dst = appendSmallDecimal(dst, int64(small[row][0]), scale)
+		} else {
+			dst = appendDecimal(dst, at(int(row)), scale)
+		}
 		if trimmed {
 			return trimFraction(dst)
 		}

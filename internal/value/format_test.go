@@ -25,6 +25,7 @@ func TestFormat(t *testing.T) {
 		{primitive.Uint64, `18446744073709551615`, "18446744073709551615", ""},
 		{primitive.Float64, `1,-0.0,0.1,1e15,1e16,0.00001`, "1.0|-0.0|0.1|1000000000000000.0|1e+16|1e-05", ""},
 		{primitive.Float32, `0.1,"NaN","-Inf",null`, "0.1|NaN|-inf|", `0.1|"NaN"|"-Infinity"|null`},
+		{&arrow.Decimal128Type{Precision: 38, Scale: 8}, `"-92233720368.54775808","92233720368.54775808","0"`, "-92233720368.54775808|92233720368.54775808|0.00000000", ""},
 		{&arrow.Decimal128Type{Precision: 38, Scale: 2}, `"1.5","-0.07","100000000000000000000.01"`, "1.50|-0.07|100000000000000000000.01", ""},
 		{NumberType, `"1.5","100","0"`, "1.5|100|0", ""},
 		{fixed.Boolean, `true,null,false`, "true||false", "true|null|false"},

@@ -81,6 +81,15 @@ func appendDecimal(dst []byte, w wide, scale int) []byte {
 	return slices.Insert(dst, len(dst)-scale, '.')
 }
 
+// appendSmallDecimal takes a scale from 1 to 8.
+func appendSmallDecimal(dst []byte, units int64, scale int) []byte {
+	if units < 0 {
+		dst = append(dst, '-')
+	}
+	whole, part := magnitude(units)/powersOfTen[scale], magnitude(units)%powersOfTen[scale]
+	return appendFirst(append(appendUnsigned(dst, whole), '.'), eightDigits(part*powersOfTen[8-scale]), scale)
+}
+
 // trimFraction drops the last zeros of a number that has a point, and the point if they were all.
 func trimFraction(number []byte) []byte {
 	return bytes.TrimSuffix(bytes.TrimRight(number, "0"), []byte{'.'})

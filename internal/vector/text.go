@@ -51,6 +51,12 @@ func checkCell(length int) {
 	}
 }
 
+// SpanOf returns the span of the cell from start to the end of data.
+func SpanOf(data []byte, start int) kernel.Span {
+	checkCell(len(data) - start)
+	return kernel.NewSpan(start, len(data)-start)
+}
+
 // Repeat returns a text whose every row, and blank, is cell.
 func Repeat(a *mem.Arena, cell []byte, rows int) Text {
 	text := Text{mem.Copy(a, cell), mem.Make[kernel.Span](a, rows), kernel.NewSpan(0, len(cell))}
@@ -85,8 +91,7 @@ func (b *TextBuilder) Room(n int) []byte {
 
 // End makes a cell of the bytes appended since the last one.
 func (b *TextBuilder) End() {
-	checkCell(len(b.Data) - b.start)
-	b.Spans = append(b.Spans, kernel.NewSpan(b.start, len(b.Data)-b.start))
+	b.Spans = append(b.Spans, SpanOf(b.Data, b.start))
 	b.start = len(b.Data)
 }
 

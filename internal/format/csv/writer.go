@@ -2,6 +2,9 @@ package csv
 
 import (
 	"io"
+	"math/bits"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
@@ -50,7 +53,11 @@ func (s speller) Spell(a *mem.Arena, fields []table.Field, columns []vector.Vect
 	parts := make([]vector.Vector, len(columns))
 	for i, column := range columns {
 		parts[i] = vector.MapDistinct(a, column, func(v vector.Vector) vector.Vector {
-			return s.quote(a, value.Format(a, v, fields[i].Type))
+			cells := value.Format(a, v, fields[i].Type)
+			if t := fields[i].Type.ID(); (s.delimiter == ',' || s.delimiter == '\t') && (arrow.IsPrimitive(t) || arrow.IsDecimal(t)) {
+				return cells
+			}
+			return s.quote(a, cells)
 		})
 	}
 	return vector.Joined{Parts: parts, Separator: s.delimiter}, nil
@@ -60,15 +67,34 @@ func (s speller) quote(a *mem.Arena, cells vector.Text) vector.Text {
 	packed := vector.Lay(a, cells)
 	text := mem.Make[byte](a, packed.Size())
 	packed.Stitch(text)
-	if census := mark(a, text, s.delimiter).census; census.Breaks == 0 && !census.Quote && !census.CR {
+	m := mark(a, text, s.delimiter)
+	if m.census.Breaks == 0 && !m.census.Quote && !m.census.CR {
 		return cells
 	}
-	special, quoted := newSpecials(s.delimiter), vector.NewTextBuilder(a, cells.Len())
-	for row := range cells.Len() {
-		quoted.Data = special.appendCell(quoted.Room(2*len(cells.At(row))+2), cells.At(row))
-		quoted.End()
+	count := 0
+	for w := range m.Break {
+		m.Break[w] |= m.Quote[w] | m.CR[w]
+		count += bits.OnesCount64(m.Break[w])
 	}
-	return quoted.Text
+	marked := mem.Make[uint32](a, count+16)
+	marked = marked[:kernel.Positions(marked, m.Break)]
+	// The cells that need quotes are written again behind the others.
+	special, quoted := newSpecials(s.delimiter), vector.Text{Data: text, Spans: mem.Make[kernel.Span](a, cells.Len())}
+	end := 0
+	for row, span := range cells.Spans {
+		start := end
+		end += span.Len()
+		if quoted.Spans[row] = kernel.NewSpan(start, span.Len()); len(marked) == 0 || int(marked[0]) >= end {
+			continue
+		}
+		for len(marked) > 0 && int(marked[0]) < end {
+			marked = marked[1:]
+		}
+		at := len(quoted.Data)
+		quoted.Data = special.appendCell(mem.Extend(a, quoted.Data, 2*span.Len()+2), text[start:end])
+		quoted.Spans[row] = vector.SpanOf(quoted.Data, at)
+	}
+	return quoted
 }
 
 // specials marks the bytes that make a cell need quotes.
