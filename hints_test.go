@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/flow"
 )
 
 // csvOf returns a table with the given header, and n lines from line.
@@ -92,4 +93,17 @@ func TestSampledHintsAreClose(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTiedKeysAreReportedInRightOrder(t *testing.T) {
+	eachSeed(t, 20, func(t *testing.T, random *rand.Rand) {
+		keys := random.Perm(100)
+		left := csvOf("l.csv", "k", 200, func(i int) string { return fmt.Sprint(i / 2) })
+		right := csvOf("r.csv", "k,v", 200, func(i int) string { return fmt.Sprint(keys[i%100], ",", i) })
+		switches := flow.Switches{HeldRows: oneOf(random, 0, 40, 150), Build: oneOf(random, flow.BuildLeft, flow.BuildRight), Cluster: random.IntN(2) == 0}
+		_, report := written(t, left.Join(right, tenon.On("k")), tenon.WithSwitches(switches), tenon.TempDir(t.TempDir()))
+		if want := fmt.Sprintf(`the key "%d" is`, keys[0]); len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], want) {
+			t.Errorf("%+v: got %q, want %s", switches, report.Warnings, want)
+		}
+	})
 }

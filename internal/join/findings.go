@@ -22,9 +22,9 @@ type findings struct {
 	// strays samples, by side and worker, the rows whose key the other side lacks.
 	strays     [2][]straySample
 	rightKeys  []hint.Sample
-	manyToMany []report.Duplicate
-	markers    []report.Duplicate // keys such as NA, even if they are not among the worst
-	duplicates []report.Duplicate
+	manyToMany []duplicate
+	markers    []duplicate // keys such as NA, even if they are not among the worst
+	duplicates []duplicate
 	spread     [65]int64 // left rows, by the bit length of one less than their matches
 }
 
@@ -62,18 +62,25 @@ func (f *findings) study(t *tally) {
 	}
 }
 
-func worst(some, more []report.Duplicate) []report.Duplicate {
+func worst(some, more []duplicate) []duplicate {
 	all := some
 	for _, d := range more {
 		// A key that was joined a stretch at a time comes once for each.
-		if at := slices.IndexFunc(some, func(known report.Duplicate) bool { return slices.Equal(known.Key, d.Key) }); at >= 0 {
-			all[at].Right += d.Right
+		if at := slices.IndexFunc(some, func(known duplicate) bool { return slices.Equal(known.Key, d.Key) }); at >= 0 {
+			all[at].Right, all[at].order = all[at].Right+d.Right, min(all[at].order, d.order)
 		} else {
 			all = append(all, d)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b report.Duplicate) int { return int(max(-1, min(1, b.Pairs()-a.Pairs()))) })
+	slices.SortFunc(all, worse)
 	return all[:min(len(all), worstKeys)]
+}
+
+func reported(duplicates []duplicate) (all []report.Duplicate) {
+	for _, d := range duplicates {
+		all = append(all, d.Duplicate)
+	}
+	return all
 }
 
 func (f *findings) conclude(r *report.Report) {
@@ -85,14 +92,14 @@ func (f *findings) conclude(r *report.Report) {
 	}
 	evidence := hint.Evidence{
 		IsText: f.isText, Left: samples[table.Left], Right: samples[table.Right], Unmatched: r.Left.Unmatched - r.Left.MissingKeys,
-		Applied: f.e.plan.Equality.Normalize, ManyToMany: slices.Clone(f.manyToMany),
+		Applied: f.e.plan.Equality.Normalize, ManyToMany: reported(f.manyToMany),
 	}
 	for _, k := range f.e.plan.Keys {
 		evidence.Columns = append(evidence.Columns, [2]string{k.Fields[table.Left].Name, k.Fields[table.Right].Name})
 	}
 	for _, marker := range f.markers {
-		if !slices.ContainsFunc(f.manyToMany, func(d report.Duplicate) bool { return slices.Equal(d.Key, marker.Key) }) {
-			evidence.ManyToMany = append(evidence.ManyToMany, marker)
+		if !slices.ContainsFunc(f.manyToMany, func(d duplicate) bool { return slices.Equal(d.Key, marker.Key) }) {
+			evidence.ManyToMany = append(evidence.ManyToMany, marker.Duplicate)
 		}
 	}
 	r.Hints = hint.Find(evidence)
@@ -103,7 +110,7 @@ func (f *findings) conclude(r *report.Report) {
 			report.Key(d.Key)+hint.After(evidence.Applied), report.Number(d.Left), report.Number(d.Right), report.Rows(d.Pairs())))
 	}
 	if f.e.Detailed {
-		r.Details = &report.Details{KeyColumns: evidence.Columns, Duplicates: f.duplicates, Spread: f.buckets(r.Left.Rows)}
+		r.Details = &report.Details{KeyColumns: evidence.Columns, Duplicates: reported(f.duplicates), Spread: f.buckets(r.Left.Rows)}
 	}
 }
 

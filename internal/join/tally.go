@@ -82,22 +82,32 @@ func (t *tally) markGroups() {
 	}
 }
 
+// A duplicate is a repeated key with its first right row: where that is held, and where it comes in its input.
+type duplicate struct {
+	report.Duplicate
+	row   uint32
+	order ordinal
+}
+
+// worse breaks a tie by the input's order, since groups and partitions come in none that is fixed.
+func worse(a, b duplicate) int {
+	return cmp.Or(cmp.Compare(b.Pairs(), a.Pairs()), cmp.Compare(a.order, b.order))
+}
+
+func (t *tally) duplicate(group uint32) duplicate {
+	row := t.index.First(group)
+	return duplicate{report.Duplicate{Left: int64(t.hits[group]), Right: int64(t.index.Size(group))}, row, t.right.order(row)}
+}
+
 // duplicates returns the repeated keys that make the most pairs, at most n of them.
-func (t *tally) duplicates(a *mem.Arena, n int, keep func(left, right int64) bool) []report.Duplicate {
-	type candidate struct {
-		report.Duplicate
-		row uint32
-	}
-	// Groups are numbered in no fixed order, so a tie goes to the earlier row.
-	worse := func(a, b candidate) int { return cmp.Or(cmp.Compare(b.Pairs(), a.Pairs()), cmp.Compare(a.row, b.row)) }
-	var top []candidate
+func (t *tally) duplicates(a *mem.Arena, n int, keep func(left, right int64) bool) (top []duplicate) {
 	least := int64(2)
 	for group, hits := range t.hits {
 		left, right := int64(hits), int64(t.index.Size(uint32(group)))
 		if left*right < least || !keep(left, right) {
 			continue
 		}
-		c := candidate{report.Duplicate{Left: left, Right: right}, t.index.First(uint32(group))}
+		c := t.duplicate(uint32(group))
 		if at, _ := slices.BinarySearchFunc(top, c, worse); at < n {
 			top = slices.Insert(top[:min(len(top), n-1)], at, c)
 		}
@@ -105,18 +115,18 @@ func (t *tally) duplicates(a *mem.Arena, n int, keep func(left, right int64) boo
 			least = top[n-1].Pairs()
 		}
 	}
-	worst, rows := make([]report.Duplicate, len(top)), make([]uint32, len(top))
+	rows := make([]uint32, len(top))
 	for i, c := range top {
-		worst[i], rows[i] = c.Duplicate, c.row
+		rows[i] = c.row
 	}
 	for i, label := range t.right.labels(a, rows) {
-		worst[i].Key = label
+		top[i].Key = label
 	}
-	return worst
+	return top
 }
 
 // repeatedMarkers returns the usual markers of a missing value that, as the only key, repeat on both sides.
-func (t *tally) repeatedMarkers(a *mem.Arena) (found []report.Duplicate) {
+func (t *tally) repeatedMarkers(a *mem.Arena) (found []duplicate) {
 	if len(t.right.keys.Columns) != 1 || !t.right.isSpelledByKeys(0) {
 		return nil
 	}
@@ -124,7 +134,9 @@ func (t *tally) repeatedMarkers(a *mem.Arena) (found []report.Duplicate) {
 		keys := key.NewBuilder(a, 1, false)
 		keys.Add(equality.Keys{Text: vector.Repeat(a, []byte(marker), 1)}, true)
 		if group := t.index.Lookup(a, keys.Keys)[0]; group != hashindex.NoGroup && t.hits[group] > 1 && t.index.Size(group) > 1 {
-			found = append(found, report.Duplicate{Key: []string{marker}, Left: int64(t.hits[group]), Right: int64(t.index.Size(group))})
+			d := t.duplicate(group)
+			d.Key = []string{marker}
+			found = append(found, d)
 		}
 	}
 	return found
