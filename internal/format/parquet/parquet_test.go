@@ -277,6 +277,17 @@ func TestMetadataAndAnnotationsAreKept(t *testing.T) {
 	}
 }
 
+func TestUnknownLogicalTypeIsPlainBytes(t *testing.T) {
+	field := nullable("g", arrow.BinaryTypes.Binary)
+	field.Metadata = arrow.MetadataFrom(map[string]string{"PARQUET:logical_type": "GEOMETRY", "ARROW:extension:name": "geoarrow.wkb", "unit": "m"})
+	// These are the headers of the element's logical type and of that union's member: the 17th, and the 63rd.
+	const geometry, unknown = "g\x6c\x0c\x22", "g\x6c\x0c\x7e"
+	file := strings.Replace(string(must(recordSource(recordOf(`[{"g": "AAAA"}]`, field), 1).write(0))), geometry, unknown, 1)
+	if got := must(open([]byte(file))).Describe().Schema.Fields[0].Metadata; !slices.Equal(got.Keys(), []string{"unit"}) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestStoredSchemaHasNoTypeThatOthersFailOn(t *testing.T) {
 	pair := nullable("c", arrow.StructOf(nullable("pair", arrow.FixedSizeListOf(2, int64s))))
 	for _, c := range []struct {

@@ -30,7 +30,8 @@ type Element struct {
 	Scale      thrift.Null[int32]                      `thrift:"7,optional"`
 	Precision  int32                                   `thrift:"8,optional"`
 	FieldID    thrift.Null[int32]                      `thrift:"9,optional"`
-	Logical    format.LogicalType                      `thrift:"10,optional"`
+	// Logical has no Value if it is of a kind that is not known here.
+	Logical *format.LogicalType `thrift:"10,optional"`
 }
 
 // A KeyValue is one entry of a file's metadata.

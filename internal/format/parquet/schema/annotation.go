@@ -70,6 +70,22 @@ func annotate(metadata arrow.Metadata, e *meta.Element, t arrow.DataType) arrow.
 	return arrow.NewMetadata(keys, values)
 }
 
+// withoutExtension is for a column of an unknown logical type. The file has the last word
+// on what its values mean, so they must not be passed on as, say, geometry.
+func withoutExtension(field arrow.Field) arrow.Field {
+	if extension, ok := field.Type.(arrow.ExtensionType); ok {
+		field.Type = extension.StorageType()
+	}
+	var keys, values []string
+	for i, key := range field.Metadata.Keys() {
+		if key != extensionKey && key != extensionDataKey && key != LogicalKey {
+			keys, values = append(keys, key), append(values, field.Metadata.Values()[i])
+		}
+	}
+	field.Metadata = arrow.NewMetadata(keys, values)
+	return field
+}
+
 // applyAnnotations is the inverse of annotate. It skips those that do not suit the way e is stored.
 func applyAnnotations(e *meta.Element, field arrow.Field) {
 	get := func(key string) string {

@@ -289,6 +289,9 @@ func itemOf(original arrow.Field) arrow.Field {
 
 // finish gives a node its field: the name, the wrappers of the original type, and the metadata.
 func finish(node *Node, e *meta.Element, original arrow.Field) *Node {
+	if e.Logical != nil && logicalOf(e) == nil {
+		original = withoutExtension(original)
+	}
 	node.Field = arrow.Field{Name: e.Name, Type: rewrap(node, original.Type)}
 	if node.Rep > 0 && node.Slot+1 >= node.Def && e.Name == itemName && original.Name != "" {
 		node.Field.Name = original.Name

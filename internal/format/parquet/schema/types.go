@@ -56,8 +56,10 @@ var converted = [...]format.LogicalTypeValue{
 
 func logicalOf(e *meta.Element) format.LogicalTypeValue {
 	switch old := e.Converted.V; {
-	case e.Logical.Value != nil || !e.Converted.Valid || old < 0 || int(old) >= len(converted):
+	case e.Logical != nil && e.Logical.Value != nil:
 		return e.Logical.Value
+	case !e.Converted.Valid || old < 0 || int(old) >= len(converted):
+		return nil
 	case old == deprecated.Decimal:
 		return &format.DecimalType{Precision: e.Precision, Scale: e.Scale.V}
 	default:
@@ -67,7 +69,7 @@ func logicalOf(e *meta.Element) format.LogicalTypeValue {
 
 // setLogical annotates e in both the current way and, if there is one, the old.
 func setLogical(e *meta.Element, logical format.LogicalTypeValue) {
-	e.Logical.Value = logical
+	e.Logical = &format.LogicalType{Value: logical}
 	if decimal, ok := logical.(*format.DecimalType); ok {
 		e.Converted, e.Precision, e.Scale = thrift.New(deprecated.Decimal), decimal.Precision, thrift.New(decimal.Scale)
 		return
