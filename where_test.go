@@ -203,6 +203,40 @@ func TestWhereAgreesWithNestedLoop(t *testing.T) {
 	})
 }
 
+func TestExtremeConstantsDoNotOverflowAnIndex(t *testing.T) {
+	eachSeed(t, 12, func(t *testing.T, random *rand.Rand) {
+		x := newTrial(t, random)
+		x.where(oneOf(random, "abs(l.i - r.j) < 1e-99", "l.i - r.d < 1e300", "r.i - l.j = 1e99"))
+		x.check("")
+	})
+}
+
+// A missing part takes a whole operand out of greatest, and with it the limits of its other parts.
+func TestGreatestSkipsASumWithAMissingPart(t *testing.T) {
+	eachSeed(t, 30, func(t *testing.T, random *rand.Rand) {
+		x := newTrial(t, random)
+		x.where(oneOf(random,
+			"greatest(abs(l.i - r.i) + abs(l.j - r.j), 1) < 2",
+			"greatest((l.i - r.i) * (l.i - r.i) + (l.j - r.j) * (l.j - r.j), 1) < 2",
+			"greatest(abs(l.i - r.i), r.d) + abs(l.j - r.j) < 1"))
+		x.check("")
+	})
+}
+
+func TestLikeWithAnEscapeIsIndexed(t *testing.T) {
+	texts := []string{"a_b", "axb", "a%", "a", "aé", "éa", "é_", "ab", "%", "_"}
+	patterns := []string{"aé_b", "aé_%", "%é_b", "aé%", "aé", "éé%", "%éé", "éa%", "é%", "_é_", "a_b"}
+	left := csvOf("l.csv", "s", len(texts), func(i int) string { return texts[i] })
+	right := csvOf("r.csv", "p", len(patterns), func(i int) string { return patterns[i] })
+	joined := left.Join(right, tenon.ParseWhere("l.s like r.p escape 'é'"))
+	got, report := written(t, joined, tenon.WithSwitches(flow.Switches{Algorithm: "index"}))
+	checkText(t, "the result", got, "s,p\na_b,aé_b\na_b,aé_%\na_b,%é_b\na_b,éa%\na_b,a_b\naxb,éa%\naxb,a_b\na%,aé%\na%,éa%\na,éa%\n"+
+		"aé,aé\naé,%éé\naé,éa%\néa,éé%\né_,éé%\né_,_é_\nab,éa%\n%,é%\n")
+	if method := strings.Join(report.Method, " "); !strings.Contains(method, "sorted runs") {
+		t.Errorf("the method is %q", method)
+	}
+}
+
 func TestAsOfAgreesWithNestedLoop(t *testing.T) {
 	eachSeed(t, 120, func(t *testing.T, random *rand.Rand) {
 		x, text := newTrial(t, random), evaltest.AsOf(random)

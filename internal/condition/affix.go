@@ -14,7 +14,6 @@ func affixLimits(n *eval.Node) (limits []limit) {
 		return slices.Concat(substrLimits(n.Args[0], n.Args[1]), substrLimits(n.Args[1], n.Args[0]))
 	}
 	switch {
-	case len(n.Args) != 2:
 	case isCall(n, "starts_with"):
 		return prefixLimits(n.Args[0], n.Args[1])
 	case isCall(n, "ends_with"):
@@ -22,10 +21,10 @@ func affixLimits(n *eval.Node) (limits []limit) {
 	case isCall(n, "like"):
 		text, pattern := n.Args[0], n.Args[1]
 		if !hasWildEnd(pattern, 0) {
-			limits = prefixLimits(text, eval.FixedStart(pattern))
+			limits = prefixLimits(text, eval.FixedStart(n))
 		}
 		if !hasWildEnd(pattern, 1) {
-			limits = append(limits, prefixLimits(eval.Reversed(text), eval.FixedStart(eval.Reversed(pattern)))...)
+			limits = append(limits, prefixLimits(eval.Reversed(text), eval.Reversed(eval.FixedEnd(n)))...)
 		}
 	}
 	return limits

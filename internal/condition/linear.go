@@ -88,9 +88,15 @@ func (s separation) isPlain() bool {
 	return len(s.left) == 1 && len(s.right) == 1 && !s.left[0].negative
 }
 
+// isExtreme reports an exact constant, such as 1e300, whose sum with an ordinary number may have too many digits.
+func isExtreme(n *eval.Node) bool {
+	const mostDigits = 30
+	return isKnown(n) && n.Type.IsNumber() && len(n.Literal()) > mostDigits
+}
+
 // operands returns the two sums as the operands of op, if they are plain or can be added up without rounding.
 func (r *rewriter) operands(op eval.Op, s separation) (left, right *eval.Node, ok bool) {
-	if !s.isPlain() && slices.ContainsFunc(slices.Concat(s.left, s.right), isRounded) {
+	if !s.isPlain() && slices.ContainsFunc(slices.Concat(s.left, s.right), func(s summand) bool { return isRounded(s) || isExtreme(s.node) }) {
 		return nil, nil, false
 	}
 	trial := rewriter{compiler: r.compiler}
@@ -168,6 +174,9 @@ func (r *rewriter) sumLimits(sum []summand, strict bool) (limits []limit, whole 
 	}
 	plain := slices.DeleteFunc(slices.Clone(sum), needsBoth)
 	sums := [][]summand{plain}
+	if !r.mayLeaveOut(len(sum) - len(plain) - 1) {
+		return nil, false
+	}
 	if len(plain) < len(sum) {
 		sums = withoutAbs(sum, plain)
 	}
@@ -184,6 +193,10 @@ func (r *rewriter) sumLimits(sum []summand, strict bool) (limits []limit, whole 
 	}
 	return limits, whole
 }
+
+// mayLeaveOut reports whether a limit can ignore so many parts of a sum. Inside a greatest
+// or a least it must have them all, since one that is missing takes the whole operand away.
+func (r *rewriter) mayLeaveOut(parts int) bool { return parts <= 0 || r.inExtremes == 0 }
 
 // withoutAbs returns sums that are at most the given one: abs(x) is at least x, -x and 0.
 func withoutAbs(sum, plain []summand) (sums [][]summand) {
@@ -229,6 +242,8 @@ func (r *rewriter) extremeLimits(sum []summand, at int, strict bool) (limits []l
 	if !isCall(part.node, name) || yieldsToNaN && slices.ContainsFunc(args, func(arg *eval.Node) bool { return arg.Sides == eval.Both }) {
 		return nil
 	}
+	r.inExtremes++
+	defer func() { r.inExtremes-- }()
 	for _, arg := range args {
 		if !r.mayUnfold() {
 			break

@@ -12,6 +12,8 @@ type rewriter struct {
 	// err is the first that apply met.
 	err      error
 	unfolded int
+	// inExtremes counts the calls of greatest and least whose operand is being solved.
+	inExtremes int
 }
 
 // apply is for operands that are known to suit the operator.

@@ -79,6 +79,9 @@ func (r *rewriter) budget(name string, part summand, others []summand, value *ev
 // withoutSquares knows that each of some squares is at most their sum.
 func (r *rewriter) withoutSquares(sum []summand) (sums [][]summand) {
 	others := slices.DeleteFunc(slices.Clone(sum), needsBoth)
+	if !r.mayLeaveOut(len(sum) - len(others) - 1) {
+		return nil
+	}
 	for _, part := range sum {
 		if !needsBoth(part) {
 			continue

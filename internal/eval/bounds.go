@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -70,14 +69,38 @@ func reversed(f *frame, n *Node, args []Values) (Values, error) {
 // Wildcards are those of like.
 const Wildcards = "%_"
 
-// FixedStart returns a pattern of like up to its first wildcard.
-func FixedStart(pattern *Node) *Node { return ofText("fixed start", fixedStart, pattern) }
+// FixedStart returns what a call of like has in its pattern before the first wildcard.
+func FixedStart(like *Node) *Node { return fixedPart("fixed start", like, true) }
 
-func fixedStart(f *frame, _ *Node, args []Values) (Values, error) {
-	return f.cut(args, func(cell []byte, _ int) (from, to int) {
-		if at := bytes.IndexAny(cell, Wildcards); at >= 0 {
-			return 0, at
+// FixedEnd returns what it has after the last.
+func FixedEnd(like *Node) *Node { return fixedPart("fixed end", like, false) }
+
+func fixedPart(name string, like *Node, isStart bool) *Node {
+	var escape []byte
+	if len(like.Args) == 3 {
+		escape = like.Args[2].Value.text.At(0)
+	}
+	return ofText(name+string(escape), func(f *frame, n *Node, args []Values) (Values, error) {
+		return f.rewrite(n, args, func(b *vector.TextBuilder, row int) {
+			pattern := args[0].text.At(row)
+			b.Data = appendFixed(b.Room(len(pattern)), pattern, escape, isStart)
+		})
+	}, like.Args[1])
+}
+
+func appendFixed(out, pattern, escape []byte, isStart bool) []byte {
+	for start := len(out); len(pattern) > 0; pattern = pattern[1:] {
+		switch {
+		case startsEscaped(pattern, escape):
+			pattern = pattern[len(escape):]
+			out = append(out, pattern[0])
+		case pattern[0] != '%' && pattern[0] != '_':
+			out = append(out, pattern[0])
+		case isStart:
+			return out
+		default:
+			out = out[:start]
 		}
-		return 0, len(cell)
-	}), nil
+	}
+	return out
 }

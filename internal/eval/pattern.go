@@ -31,11 +31,15 @@ func (b *builder) like(args []*Node) *Node {
 	})(b, "like", args)
 }
 
+func startsEscaped(pattern, escape []byte) bool {
+	return len(escape) > 0 && len(pattern) > len(escape) && bytes.HasPrefix(pattern, escape)
+}
+
 // isLike only ever goes back to the last %, since what came before it has matched as early as it can.
 func isLike(pacer *pace.Pacer, text, pattern, escape []byte) bool {
 	var retryText, retryPattern []byte
 	for canRetry := false; ; {
-		escaped := len(escape) > 0 && len(pattern) > len(escape) && bytes.HasPrefix(pattern, escape)
+		escaped := startsEscaped(pattern, escape)
 		if escaped {
 			pattern = pattern[len(escape):]
 		}
