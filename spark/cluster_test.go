@@ -148,8 +148,8 @@ func TestInterrupt(t *testing.T) {
 	go func() { ended <- command.Wait() }()
 	await(t, f.path("out"), ended)
 	interrupt()
-	if <-ended; command.ProcessState.ExitCode() != 130 {
-		t.Errorf("the command ends with %v", command.ProcessState)
+	if err := <-ended; command.ProcessState.ExitCode() != 130 {
+		t.Errorf("the command ends with %v", err)
 	}
 	// Only a job that has been stopped clears its folder.
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {

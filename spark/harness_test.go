@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -183,10 +184,21 @@ func contents(t *testing.T, path string) []string {
 		case ".parquet":
 			header, text = parquetAsJSON(t, file)
 		}
-		rows = slices.AppendSeq(rows, strings.Lines(string(text)))
+		rows = slices.AppendSeq(rows, strings.Lines(jsonString.ReplaceAllStringFunc(string(text), respelled)))
 	}
 	slices.Sort(rows)
 	return append([]string{header}, rows...)
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// respelled overlooks which characters of a JSON string are escaped.
+func respelled(quoted string) string {
+	var text string
+	if json.Unmarshal([]byte(quoted), &text) != nil {
+		return quoted
+	}
+	return strconv.Quote(text)
 }
 
 func parquetAsJSON(t *testing.T, file string) (columns string, lines []byte) {

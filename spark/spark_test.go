@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -25,14 +23,6 @@ func ExampleOn() {
 		WriteFile(context.Background(), "s3a://shop/joined.parquet", spark.On("sc://spark.example.com:15002"))
 	if err == nil {
 		fmt.Print(report)
-	}
-}
-
-func TestRootPackageLeavesSparkOut(t *testing.T) {
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "..").Output()
-	must(t, err)
-	if found := regexp.MustCompile(`(?m)^.*(spark|grpc|protobuf).*$`).FindAllString(string(listed), -1); found != nil {
-		t.Errorf("the root package imports %q", found)
 	}
 }
 

@@ -12,4 +12,6 @@ type Recipe struct {
 }
 
 // Recipe returns the steps of Read.
-func (r Reader) Recipe() Recipe { return Recipe{r.normalizer.steps, r.normalizer.emptyIsMissing, r.cast} }
+func (r Reader) Recipe() Recipe {
+	return Recipe{r.normalizer.steps, r.normalizer.emptyIsMissing, r.cast}
+}

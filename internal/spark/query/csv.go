@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	textfile "github.com/tenon/tenon/internal/input"
-
 	"github.com/tenon/tenon/internal/format/csv"
+	textfile "github.com/tenon/tenon/internal/input"
 	"github.com/tenon/tenon/internal/spark/sql"
 	"github.com/tenon/tenon/internal/table"
 )
@@ -41,7 +40,7 @@ func (in *input) openCSV(formatName string) error {
 	if err != nil {
 		return err
 	}
-	text, options := strings.Join(append(lines, ""), "\n"), in.options
+	text := strings.Join(append(lines, ""), "\n")
 	if strings.HasPrefix(text, "\xFF\xFE") || strings.HasPrefix(text, "\xFE\xFF") {
 		return sql.Refusal("%s is UTF-16, and text is read there only as UTF-8", in.relation.name)
 	}
@@ -51,7 +50,7 @@ func (in *input) openCSV(formatName string) error {
 	}
 	file := textfile.FromReader(s.run.Context, in.relation.name, strings.NewReader(text), s.run.TempDir)
 	defer file.Close()
-	reader, err := f.Open(s.run.Context, file, options.ReadOptions)
+	reader, err := f.Open(s.run.Context, file, in.options.ReadOptions)
 	if err != nil {
 		return err
 	}
@@ -192,7 +191,7 @@ func (c *csvInput) countOddRows() error {
 		return nil
 	}
 	found, err := c.session.askOne(sql.F("SELECT count_if(empty), count_if(NOT empty), min_by(located, if(empty, NULL, place)) FROM (\n"+
-		"SELECT $1 AS empty, $2 AS located, $3 AS place FROM $4 WHERE $1 OR size(cells) < $5)", isEmptyRow, c.where, c.input.place, c.id+"_rows", sql.Int(c.width)))
+		"SELECT $1 AS empty, $2 AS located, $3 AS place FROM $4 WHERE $1 OR size(cells) < $5)", isEmptyRow, c.where, c.place, c.id+"_rows", sql.Int(c.width)))
 	if err != nil {
 		return err
 	}

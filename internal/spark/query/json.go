@@ -54,9 +54,6 @@ func (in *input) openJSON() error {
 		switch {
 		case field.Typing != table.Typed:
 			c.value, c.text = c.text, ""
-			if field.Metadata.Len() == 0 { // it holds only strings
-				c.token = ""
-			}
 		case value.HoldsJSON(field.Field):
 			c.value = token
 		case sql.TypeName(field.Type) == "":

@@ -63,8 +63,6 @@ func readExact(text Expr, d Digits) Expr {
 	})
 }
 
-func readInteger(text Expr) Expr { return F("try_cast($1 AS BIGINT)", readExact(text, integerDigits)) }
-
 func floatType(bits int) Expr {
 	if bits == 32 {
 		return "FLOAT"

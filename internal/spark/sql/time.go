@@ -13,8 +13,6 @@ import (
 // seconds. That keeps their nanoseconds, which Spark's own types would drop.
 var timeDigits = Digits{Whole: 13, Scale: 9}
 
-const secondsPerDay = 24 * 60 * 60
-
 // seconds takes a typed date, timestamp or duration.
 func seconds(v Expr, t arrow.DataType) Expr {
 	switch value.Family(t) {
