@@ -52,6 +52,7 @@ func ExampleJoin() {
 
 func ExampleLeftOuterJoin() {
 	run(func(s beam.Scope, orders, towns beam.PCollection) {
+		// KV<string, string> on both sides gives KV<string, Pair[string, Optional[string]]>.
 		results := beam.Must(tenonbeam.LeftOuterJoin(s, orders, towns))
 		beam.ParDo0(s, printFn, results)
 	})

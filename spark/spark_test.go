@@ -18,9 +18,10 @@ import (
 )
 
 func ExampleOn() {
+	ctx := context.Background()
 	orders, customers := tenon.Open("s3a://shop/orders"), tenon.Open("table:crm.customers")
 	report, err := orders.Join(customers, tenon.On("customer"), tenon.Expect(tenon.ManyToOne)).
-		WriteFile(context.Background(), "s3a://shop/joined.parquet", spark.On("sc://spark.example.com:15002"))
+		WriteFile(ctx, "s3a://shop/joined.parquet", spark.On("sc://spark.example.com:15002"))
 	if err == nil {
 		fmt.Print(report)
 	}
