@@ -186,10 +186,18 @@ func (p Place) String() string {
 // returned fields to get the values in those types.
 func Settle(run *flow.Run, source Source) (Schema, error) {
 	schema, err := settleColumns(run, source)
-	if nesting, ok := source.(Nesting); ok && err == nil {
-		err = nesting.SettleNested(run, schema.Fields)
+	if err == nil {
+		err = SettleNested(run, source, schema.Fields)
 	}
 	return schema, err
+}
+
+// SettleNested does nothing unless source is Nesting.
+func SettleNested(run *flow.Run, source Source, fields []Field) error {
+	if nesting, ok := source.(Nesting); ok {
+		return nesting.SettleNested(run, fields)
+	}
+	return nil
 }
 
 // Nesting is a Source that may have Inferred columns inside nested ones.

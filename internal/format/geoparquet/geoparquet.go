@@ -58,3 +58,7 @@ type annotated struct {
 }
 
 func (a annotated) Describe() table.Description { return a.described }
+
+func (a annotated) SettleNested(run *flow.Run, fields []table.Field) error {
+	return table.SettleNested(run, a.Source, fields)
+}
