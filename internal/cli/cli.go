@@ -36,6 +36,7 @@ var version string
 
 // Main runs the command on the process's arguments and returns its exit status.
 func Main() int {
+	postponeCollection()
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -119,11 +118,7 @@ func (r *request) addResourceFlags() {
 		if err != nil || bytes > math.MaxInt64 {
 			return fault.Request("it takes a size, such as 512MB")
 		}
-		// Most of the memory is outside Go's heap, whose garbage must not take the rest.
-		debug.SetMemoryLimit(max(int64(bytes)/4, 32<<20))
-		if bytes < 128<<20 {
-			debug.SetGCPercent(40)
-		}
+		limitHeap(int64(bytes))
 		r.run = append(r.run, tenon.Memory(int64(bytes)))
 		return nil
 	})
