@@ -32,7 +32,7 @@ func (t *Table) combine(right *Table, options []JoinOption, operation plan.Opera
 				return nil, err
 			}
 			// Inside a list nothing would know WKB for geometry.
-			if operation == plan.CoGroup && s.cluster == nil && !s.stream().flows(inputs[side]) {
+			if operation == plan.CoGroup && s.cluster == nil && !s.stream.flows(inputs[side]) {
 				inputs[side] = features.WithWKT(inputs[side])
 			}
 		}
@@ -41,7 +41,7 @@ func (t *Table) combine(right *Table, options []JoinOption, operation plan.Opera
 		if s.cluster != nil {
 			return s.combineRemote(request, settings, inputs)
 		}
-		if st := s.stream(); st.flows(inputs[table.Left]) || st.flows(inputs[table.Right]) {
+		if st := s.stream; st.flows(inputs[table.Left]) || st.flows(inputs[table.Right]) {
 			return st.combine(s, request, settings, inputs)
 		}
 		if settings.timing.IsSet() {

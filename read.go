@@ -87,10 +87,7 @@ func (p *replayable) take(s *session, name string) (io.Reader, error) {
 }
 
 func newInput(options []ReadOption, open func(*session, readSettings) (table.Source, error)) *Table {
-	settings := readSettings{}
-	for _, option := range options {
-		option(&settings)
-	}
+	settings := settingsOf(options)
 	return &Table{func(s *session) (table.Source, error) {
 		if settings.err != nil {
 			return nil, settings.err

@@ -6,10 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tenon/tenon/internal/format/features"
-
 	"github.com/tenon/tenon/internal/display"
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/format/features"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/report/page"
 	"github.com/tenon/tenon/internal/table"

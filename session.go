@@ -30,6 +30,8 @@ type session struct {
 	// cluster is set if an engine does the work, and outcome is what came of that.
 	cluster remote.Session
 	outcome remote.Outcome
+	// stream is set if the call is WriteStream.
+	stream *streaming
 
 	inputs  []table.Source
 	steps   []*step

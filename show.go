@@ -5,9 +5,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/tenon/tenon/internal/format/features"
-
 	"github.com/tenon/tenon/internal/display"
+	"github.com/tenon/tenon/internal/format/features"
 	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/table"
 )

@@ -17,7 +17,7 @@ type Log = feed.Log
 // OpenStream is [Open] for a file or named pipe whose rows are joined as they are read. It is for [Table.WriteStream].
 func OpenStream(path string, options ...ReadOption) *Table {
 	return &Table{func(s *session) (table.Source, error) {
-		st, lines := s.stream(), feed.Lines{Path: path}
+		st, lines := s.stream, feed.Lines{Path: path}
 		if st == nil || !lines.IsFile() || st.UnreadableFile != "" && s.readsAsLines(path, options) {
 			return s.open(FromLog(lines, options...))
 		}
@@ -45,7 +45,7 @@ func Follow(path string, options ...ReadOption) *Table {
 func FromLog(log Log, options ...ReadOption) *Table {
 	settings := settingsOf(options)
 	return &Table{func(s *session) (table.Source, error) {
-		st := s.stream()
+		st := s.stream
 		if lines, isLines := log.(feed.Lines); st == nil {
 			return nil, fault.Request("%s is a stream, which only WriteStream can run", log.Name())
 		} else if isLines && st.State != "" && !lines.IsFile() {
@@ -73,13 +73,6 @@ func FromLog(log Log, options ...ReadOption) *Table {
 func (st *streaming) readsPipe(log Log) bool {
 	lines, isLines := log.(feed.Lines)
 	return isLines && !lines.IsFile() && slices.ContainsFunc(st.control.Inputs, func(other *feed.Source) bool { return other.Reads(lines) })
-}
-
-func settingsOf(options []ReadOption) (settings readSettings) {
-	for _, option := range options {
-		option(&settings)
-	}
-	return settings
 }
 
 // identity is what a run that resumes must share, besides the columns and their types.
@@ -116,7 +109,7 @@ func (s *session) declaring(settings readSettings) func(format.Reader) (table.So
 					chosen[scope.Fields[index].Name] = name
 				}
 			}
-			s.stream().identify(chosen)
+			s.stream.identify(chosen)
 		}
 		// A chunk is not one of the session's inputs.
 		return (&session{runSettings: s.runSettings}).declare(reader, byName)
