@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
-	"github.com/tenon/tenon/internal/eval/pace"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/pace"
 )
 
 func (b *builder) like(args []*Node) *Node {

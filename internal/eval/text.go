@@ -7,9 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tenon/tenon/internal/eval/pace"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/pace"
 	"github.com/tenon/tenon/internal/similarity"
 	"github.com/tenon/tenon/internal/vector"
 )

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tenon/tenon/internal/eval/pace"
+	"github.com/tenon/tenon/internal/pace"
 )
 
 // All as a Want's K asks for every text within the Limit.
