@@ -2,7 +2,6 @@ package format
 
 import (
 	"io"
-	"sync"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/mem"
@@ -26,16 +25,13 @@ type Lines struct {
 
 type lineWriter struct {
 	Lines
-	out  io.Writer
-	pool *mem.Pool
-
-	mu   sync.Mutex
-	idle []*mem.Arena // the last one in is the likeliest to be in cache
+	out     io.Writer
+	buffers *mem.Lender
 }
 
 // Write scans source. Workers put their lines together in parallel and queue them to be written in turn.
 func (l Lines) Write(run *flow.Run, out io.Writer, source table.Source) error {
-	writer := &lineWriter{Lines: l, out: out, pool: run.Pool}
+	writer := &lineWriter{Lines: l, out: out, buffers: mem.NewLender(run.Pool)}
 	if l.Framing != nil {
 		l.Framing.Of, l.Framing.Consume = source, writer.consumeFramed
 	}
@@ -80,30 +76,13 @@ func (l *lineWriter) queue(w *flow.Worker, lines vector.Layout, more bool) error
 	if lines.Size() == 0 {
 		return nil
 	}
-	buffer := l.borrow()
+	buffer := l.buffers.Borrow()
 	piece := mem.Make[byte](buffer, lines.Size())
 	lines.Stitch(piece)
 	return w.Queue(more, max(len(piece), mem.FirstArenaBlock), func() error {
-		defer l.giveBack(buffer)
+		defer l.buffers.Release(buffer)
 		return l.write(piece)
 	})
-}
-
-func (l *lineWriter) borrow() (a *mem.Arena) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if last := len(l.idle) - 1; last >= 0 {
-		a, l.idle = l.idle[last], l.idle[:last]
-		return a
-	}
-	return mem.NewArena(l.pool)
-}
-
-func (l *lineWriter) giveBack(a *mem.Arena) {
-	a.Reset()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.idle = append(l.idle, a)
 }
 
 func (l *lineWriter) write(piece []byte) (err error) {

@@ -39,8 +39,8 @@ func (s *scan) useless(group int) (missing int64, useless bool) {
 	if !node.IsLeaf() || arrow.IsFloating(node.Shape.ID()) || node.Shape.ID() == arrow.NULL {
 		return 0, false
 	}
-	a := s.spare.borrow()
-	defer s.spare.release(a)
+	a := s.spare.Borrow()
+	defer s.spare.Release(a)
 	stats := s.statistics(group, node.First)
 	values, ok := node.Type.Bounds(a, stats.Min, stats.Max)
 	if !ok || !stats.Nulls.Valid || stats.Nulls.V < 0 || stats.Nulls.V > rows {

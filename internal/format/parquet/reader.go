@@ -102,8 +102,9 @@ func (r *reader) chunk(group, leaf int) column.Chunk {
 }
 
 func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.Worker, format.Rows) error) error {
-	s := newScan(r, run, request)
-	defer s.spare.pool.Close()
+	pool := run.Pool.Child()
+	defer pool.Close()
+	s := newScan(r, run, request, pool)
 	return run.Each(func() (flow.Task, error) {
 		p := s.next()
 		if p == nil {

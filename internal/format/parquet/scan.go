@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/mem"
 )
 
 // A piece has about pieceRows rows and at most pieceBytes of decoded columns, or
@@ -22,7 +23,7 @@ type scan struct {
 	run     *flow.Run
 	request format.Request
 	leaves  []int
-	spare   *arenas
+	spare   *mem.Lender
 	// mergeable is false when the dictionaries of several groups might not fit one index type.
 	mergeable bool
 
@@ -32,8 +33,8 @@ type scan struct {
 	counted []uint32
 }
 
-func newScan(r *reader, run *flow.Run, request format.Request) *scan {
-	s := &scan{reader: r, run: run, request: request, spare: &arenas{pool: run.Pool.Child()}, mergeable: true}
+func newScan(r *reader, run *flow.Run, request format.Request, pool *mem.Pool) *scan {
+	s := &scan{reader: r, run: run, request: request, spare: mem.NewLender(pool), mergeable: true}
 	for _, index := range request.Columns {
 		node := r.schema.Columns[index]
 		for leaf := node.First; leaf < node.End; leaf++ {

@@ -16,7 +16,7 @@ type splitGroup struct {
 	group              int
 	rows, step, issued int64
 	chunks             []splitChunk // by leaf
-	spare              *arenas
+	spare              *mem.Lender
 	chosen             sync.Once // which leaves are unshared
 
 	mu       sync.Mutex
@@ -68,7 +68,7 @@ func (g *splitGroup) finish(from int64) {
 		if page.end > g.done {
 			return false
 		}
-		g.spare.release(page.arena)
+		g.spare.Release(page.arena)
 		return true
 	})
 }
@@ -211,7 +211,7 @@ func (p *piece) decodeAndUnlock(c *splitChunk, page *splitPage) {
 		return
 	}
 	g := p.split
-	page.arena, page.err = g.spare.borrow(), errInterrupted
+	page.arena, page.err = g.spare.Borrow(), errInterrupted
 	g.mu.Lock()
 	g.kept = append(g.kept, page)
 	g.mu.Unlock()

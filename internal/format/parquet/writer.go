@@ -36,7 +36,7 @@ type writer struct {
 	// groupBytes is the constant, or less if memory is short.
 	groupBytes int
 	file       *fileWriter
-	spare      *arenas
+	spare      *mem.Lender
 	early      earlyGroups
 
 	// Only the worker that has the turn uses these.
@@ -63,7 +63,7 @@ func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOpti
 	}
 	pool := run.Pool.Child()
 	defer pool.Close()
-	wr := &writer{file: newFileWriter(pool, out, footer), spare: &arenas{pool: pool}}
+	wr := &writer{file: newFileWriter(pool, out, footer), spare: mem.NewLender(pool)}
 	if wr.schema, err = schema.Read(footer); err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func (wr *writer) nextPlace() int {
 // addPending copies some rows to the pending group and reports that it is full.
 func (wr *writer) addPending(scratch *mem.Arena, leaves []column.Column, rows int) (full bool) {
 	if wr.pending == nil {
-		wr.pending = &pendingGroup{arena: wr.spare.borrow()}
+		wr.pending = &pendingGroup{arena: wr.spare.Borrow()}
 		for _, leaf := range wr.schema.Leaves {
 			wr.pending.leaves = append(wr.pending.leaves, leaf.Type.NewBuilder(wr.pending.arena, 0, 0))
 		}
@@ -173,7 +173,7 @@ func (wr *writer) takePending() (p *pendingGroup) {
 }
 
 func (wr *writer) writePending(w *flow.Worker, p *pendingGroup) error {
-	defer wr.spare.release(p.arena)
+	defer wr.spare.Release(p.arena)
 	group := wr.file.newGroup(p.rows)
 	group.place = p.place
 	for i, leaf := range p.leaves {
