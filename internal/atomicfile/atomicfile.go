@@ -4,7 +4,6 @@ package atomicfile
 import (
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -98,12 +97,7 @@ func (f *File) temporaryName() string {
 	return filepath.Join(filepath.Dir(f.target), ".tenon-"+rand.Text()[:12]+".tmp")
 }
 
-func (f *File) describe(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %w", input.Describe(f.name, err))
-}
+func (f *File) describe(err error) error { return input.CannotWrite(f.name, err) }
 
 func (f *File) Write(p []byte) (int, error) {
 	if f.target != "" {

@@ -127,7 +127,7 @@ func (l limit) roundedKeys(a *mem.Arena, side table.Side, sum []summand, terms [
 		values := &terms[sum[0].node.Index]
 		for row := range keys {
 			x := sum[0].float(terms, row)
-			if keys[row] = floatKey(x); sum[0].greater && math.IsNaN(x) || l.open && !values.Has(row) {
+			if keys[row] = eval.FloatKey(x); sum[0].greater && math.IsNaN(x) || l.open && !values.Has(row) {
 				keys[row] = loosest
 			}
 		}
@@ -144,29 +144,20 @@ func (l limit) roundedKeys(a *mem.Arena, side table.Side, sum []summand, terms [
 			total, size = total+x, size+math.Abs(x)
 		}
 		if keys[row] = loosest; size < math.MaxFloat64/2 {
-			keys[row] = floatKey(total + (size+0x1p-750)*room)
+			keys[row] = eval.FloatKey(total + (size+0x1p-750)*room)
 		}
 	}
 	return keys
 }
 
-// floatKey orders doubles as comparisons do: the zeros are equal, and NaN is the greatest.
-func floatKey(x float64) int64 {
-	if math.IsNaN(x) {
-		return math.MaxInt64
-	}
-	word := int64(math.Float64bits(x))
-	return word&math.MaxInt64 ^ word>>63 - word>>63
-}
-
-// floatOfKey undoes floatKey.
+// floatOfKey undoes eval.FloatKey.
 func floatOfKey(key int64) float64 {
 	return math.Copysign(math.Float64frombits(uint64(max(key, -key))), float64(key))
 }
 
 func floatKeys(keys []int64, values *eval.Values) []int64 {
 	for row := range keys {
-		keys[row] = floatKey(values.Float(row))
+		keys[row] = eval.FloatKey(values.Float(row))
 	}
 	return keys
 }

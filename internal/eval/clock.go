@@ -15,12 +15,12 @@ const nanoScale = 9
 func timeValues(a *mem.Arena, seconds []int64, nanos []int32, states []state) Values {
 	scale, largest := 0, int64(0)
 	for row, fraction := range nanos {
-		for fraction != 0 && fraction%int32(exact.Pow10[nanoScale-scale]) != 0 {
+		for fraction != 0 && fraction%int32(value.Pow10[nanoScale-scale]) != 0 {
 			scale += 3
 		}
 		largest = max(largest, seconds[row], -seconds[row])
 	}
-	perSecond, tick := int64(exact.Pow10[scale]), int32(exact.Pow10[nanoScale-scale])
+	perSecond, tick := int64(value.Pow10[scale]), int32(value.Pow10[nanoScale-scale])
 	if largest >= math.MaxInt64/perSecond {
 		numbers := mem.Make[exact.Number](a, len(seconds))
 		for row := range numbers {
@@ -38,10 +38,10 @@ func timeValues(a *mem.Arena, seconds []int64, nanos []int32, states []state) Va
 func (v *Values) moment(row int, zoned bool) (value.Moment, bool) {
 	t := value.Moment{Zoned: zoned}
 	if v.form == narrow && v.scale <= nanoScale {
-		perSecond := int64(exact.Pow10[v.scale])
+		perSecond := int64(value.Pow10[v.scale])
 		rest := v.ints[row] % perSecond
 		borrowed := bit(rest < 0)
-		t.Seconds, t.Nanos = v.ints[row]/perSecond-borrowed, int32((rest+borrowed*perSecond)*int64(exact.Pow10[nanoScale-v.scale]))
+		t.Seconds, t.Nanos = v.ints[row]/perSecond-borrowed, int32((rest+borrowed*perSecond)*int64(value.Pow10[nanoScale-v.scale]))
 	} else {
 		t.Seconds, _ = v.number(row).Floor(0)
 		fraction, _ := v.number(row).Subtract(exact.Scaled(t.Seconds, 0))

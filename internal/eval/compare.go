@@ -13,8 +13,8 @@ import (
 	"github.com/tenon/tenon/internal/value"
 )
 
-// floatKey returns a word that orders as f does, with -0.0 equal to 0.0 and NaN equal to itself and above all else.
-func floatKey(f float64) int64 {
+// FloatKey returns a word that orders as f does, with -0.0 equal to 0.0 and NaN equal to itself and above all else.
+func FloatKey(f float64) int64 {
 	word := int64(math.Float64bits(f))
 	size, sign := word&math.MaxInt64, word>>63
 	if size > 0x7ff<<52 {
@@ -26,7 +26,7 @@ func floatKey(f float64) int64 {
 func floatKeys(a *mem.Arena, floats []float64) []int64 {
 	keys := mem.Make[int64](a, len(floats))
 	for row, f := range floats {
-		keys[row] = floatKey(f)
+		keys[row] = FloatKey(f)
 	}
 	return keys
 }
@@ -86,12 +86,12 @@ func (r rounding) compare(x *Values, i int, y *Values, j int) int {
 	case x.form == spans:
 		return bytes.Compare(x.text.At(i), y.text.At(j))
 	case x.form == floating && y.form == floating:
-		return cmp.Compare(floatKey(x.floats[i]), floatKey(y.floats[j]))
+		return cmp.Compare(FloatKey(x.floats[i]), FloatKey(y.floats[j]))
 	case x.form == floating:
 		return -r.compare(y, j, x, i)
 	case y.form == floating:
 		nearest := r.round(x.Float(i))
-		if order := cmp.Compare(floatKey(nearest), floatKey(y.floats[j])); order != 0 {
+		if order := cmp.Compare(FloatKey(nearest), FloatKey(y.floats[j])); order != 0 {
 			return order
 		}
 		return r.compareNear(x, i, nearest)

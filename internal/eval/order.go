@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/value"
 )
 
 // Keys are words that stand for values in an index. The key of a row that has no value means nothing.
@@ -77,11 +77,11 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 		return 2*int64(rank) + bit(found), true
 	case o.form == floating:
 		nearest, off := o.rounding.nearest(v, row)
-		return floatKey(nearest), off == 0
+		return FloatKey(nearest), off == 0
 	case o.form == wide:
 		return v.number(row).Key(), false
 	case v.form == narrow && v.scale > o.scale:
-		divisor := int64(exact.Pow10[v.scale-o.scale])
+		divisor := int64(value.Pow10[v.scale-o.scale])
 		rest := v.ints[row] % divisor
 		return v.ints[row]/divisor - bit(rest < 0), rest == 0
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/tenon/tenon/internal/eval/digits"
 	"github.com/tenon/tenon/internal/eval/exact"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/value"
 )
 
 // unify gives exact numbers one form and scale, in place.
@@ -31,7 +32,7 @@ func (v *Values) rescale(a *mem.Arena, scale int) bool {
 	if scale == v.scale {
 		return true
 	}
-	factor := int64(exact.Pow10[scale-v.scale])
+	factor := int64(value.Pow10[scale-v.scale])
 	limit, ints := math.MaxInt64/factor, mem.Make[int64](a, v.rows)
 	for row, n := range v.ints {
 		if uint64(n+limit) > uint64(2*limit) && v.Has(row) {
@@ -135,7 +136,7 @@ func (m *mixed) values(a *mem.Arena, states []state) Values {
 func (m *mixed) level(a *mem.Arena, scale int) ([]int64, bool) {
 	var factors, limits [32]int64
 	for own := range scale + 1 {
-		factors[own] = int64(exact.Pow10[scale-own])
+		factors[own] = int64(value.Pow10[scale-own])
 		limits[own] = math.MaxInt64 / factors[own]
 	}
 	ints, scales := mem.Make[int64](a, len(m.ints))[:len(m.ints)], m.scales[:len(m.ints)]

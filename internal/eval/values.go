@@ -8,6 +8,7 @@ import (
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/spatial"
+	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -126,7 +127,7 @@ func (v *Values) Float(row int) float64 {
 	case v.form == floating:
 		return v.floats[row]
 	case v.form == narrow && uint64(v.ints[row]+1<<53) <= 1<<54:
-		return float64(v.ints[row]) / float64(int64(exact.Pow10[v.scale]))
+		return float64(v.ints[row]) / float64(int64(value.Pow10[v.scale]))
 	}
 	return v.number(row).Float()
 }

@@ -18,6 +18,14 @@ func Describe(name string, err error) error {
 	return fmt.Errorf("%s: %w", name, err)
 }
 
+// CannotWrite is Describe for an output. It returns nil if err is.
+func CannotWrite(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %w", Describe(name, err))
+}
+
 // NotUTF8 finds and describes the first bad byte of text, which must have one.
 func NotUTF8(text []byte) (at int, _ error) {
 	for at < len(text)-1 {

@@ -196,3 +196,12 @@ func (f *File) Skip(n int) {
 	}
 	f.random = io.NewSectionReader(f.random, int64(n), f.random.Size()-int64(n))
 }
+
+// Load reads size bytes at an offset into a. Errors call the file name.
+func Load(a *mem.Arena, name string, file io.ReaderAt, offset, size int64) ([]byte, error) {
+	data := mem.Make[byte](a, int(size))
+	if _, err := io.ReadFull(io.NewSectionReader(file, offset, size), data); err != nil {
+		return nil, Describe(name, err)
+	}
+	return data, nil
+}

@@ -1,8 +1,6 @@
 package join
 
 import (
-	"slices"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/columns"
@@ -79,17 +77,9 @@ func (l *layout) route(want table.Want, cellOf func(output int) plan.Cell) (r re
 }
 
 // carry adds want to a side's payload, unless it is there already, and returns its slot.
-func (l *layout) carry(side table.Side, want table.Want) int {
-	sameColumn := func(a, b table.Column) bool {
-		return a.Index == b.Index && a.As.Name == b.As.Name && arrow.TypeEqual(a.As.Type, b.As.Type)
-	}
-	for slot, carried := range l.payload[side] {
-		if carried.Speller == want.Speller && slices.EqualFunc(carried.Columns, want.Columns, sameColumn) {
-			return slot
-		}
-	}
-	l.payload[side] = append(l.payload[side], want)
-	return len(l.payload[side]) - 1
+func (l *layout) carry(side table.Side, want table.Want) (slot int) {
+	l.payload[side], slot = table.AddWant(l.payload[side], want)
+	return slot
 }
 
 // A selection is some rows of the output: for each, a row of either side or NoRow.

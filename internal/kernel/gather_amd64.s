@@ -5,9 +5,16 @@
 // How many rows ahead a value is prefetched.
 #define AHEAD 192
 
-DATA ramp<>+0(SB)/8, $0x0706050403020100
-DATA ramp<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-GLOBL ramp<>(SB), RODATA|NOPTR, $16
+// The bytes 0 to 63, for all the kernels.
+DATA ·ramp+0(SB)/8, $0x0706050403020100
+DATA ·ramp+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ·ramp+16(SB)/8, $0x1716151413121110
+DATA ·ramp+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ·ramp+32(SB)/8, $0x2726252423222120
+DATA ·ramp+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA ·ramp+48(SB)/8, $0x3736353433323130
+DATA ·ramp+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL ·ramp(SB), RODATA|NOPTR, $64
 
 // DI out, SI table, DX its length, R8 rows, CX their count, R9 the address
 // of the absent value. Choosing between addresses keeps the loop free of branches.
@@ -74,7 +81,7 @@ TEXT ·compactAVX512(SB), NOSPLIT, $0-88
 	MOVBLZX      absent+72(FP), AX
 	NEGL         AX
 	KMOVW        AX, K2
-	VPMOVZXBD    ramp<>(SB), Z1
+	VPMOVZXBD    ·ramp(SB), Z1
 	MOVL         $16, AX
 	VPBROADCASTD AX, Z2
 	VPTERNLOGD   $0xff, Z3, Z3, Z3     // NoRow
@@ -163,8 +170,8 @@ TEXT ·spreadAVX2(SB), NOSPLIT, $0-128
 	MOVL         first+96(FP), AX
 	VMOVD        AX, X1
 	VPBROADCASTD X1, Y1                 // the owner
-	VPMOVZXBD    ramp<>(SB), Y2
-	VPBROADCASTB ramp<>+8(SB), Y3
+	VPMOVZXBD    ·ramp(SB), Y2
+	VPBROADCASTB ·ramp+8(SB), Y3
 	VPSRLD       $24, Y3, Y3            // 8
 	VPCMPEQD     Y4, Y4, Y4             // -1
 	XORL         BX, BX

@@ -3,16 +3,6 @@
 #include "textflag.h"
 #include "go_asm.h"
 
-DATA byteRamp<>+0(SB)/8, $0x0706050403020100
-DATA byteRamp<>+8(SB)/8, $0x0f0e0d0c0b0a0908
-DATA byteRamp<>+16(SB)/8, $0x1716151413121110
-DATA byteRamp<>+24(SB)/8, $0x1f1e1d1c1b1a1918
-DATA byteRamp<>+32(SB)/8, $0x2726252423222120
-DATA byteRamp<>+40(SB)/8, $0x2f2e2d2c2b2a2928
-DATA byteRamp<>+48(SB)/8, $0x3736353433323130
-DATA byteRamp<>+56(SB)/8, $0x3f3e3d3c3b3a3938
-GLOBL byteRamp<>(SB), RODATA|NOPTR, $64
-
 // Both classifiers keep: SI text, CX words, BX word index, R8..R11 the four
 // bitmaps, R12 and R13 the break and line feed counts, R14 and DI the quotes
 // and carriage returns seen.
@@ -153,7 +143,7 @@ TEXT ·positionsAVX512(SB), NOSPLIT, $0-56
 	MOVQ         out_base+0(FP), DI
 	MOVQ         bitmap_base+24(FP), SI
 	MOVQ         bitmap_len+32(FP), CX
-	VMOVDQU64    byteRamp<>(SB), Z1
+	VMOVDQU64    ·ramp(SB), Z1
 	VPXORQ       Z2, Z2, Z2          // the word's first position
 	MOVL         $64, AX
 	VPBROADCASTD AX, Z3

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/input"
 )
 
 // An Aside is a file of the rows that were not joined, from any input: where each stood, why, and the row.
@@ -30,7 +31,7 @@ func OpenAside(path string, keep int64) (*Aside, error) {
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
-		return nil, cannotWrite(path, err)
+		return nil, input.CannotWrite(path, err)
 	}
 	a := &Aside{path: path, file: file, buffer: bufio.NewWriter(file)}
 	size, err := a.Sync()
@@ -43,7 +44,7 @@ func OpenAside(path string, keep int64) (*Aside, error) {
 		err = a.write("place", "reason", "row")
 	}
 	if err != nil {
-		return nil, errors.Join(cannotWrite(path, err), file.Close())
+		return nil, errors.Join(input.CannotWrite(path, err), file.Close())
 	}
 	return a, nil
 }
@@ -63,20 +64,20 @@ func jsonLines(out io.Writer) func(where, reason, row string) error {
 
 // Add adds a row.
 func (a *Aside) Add(where, reason string, row []byte) error {
-	return cannotWrite(a.path, a.write(where, reason, string(row)))
+	return input.CannotWrite(a.path, a.write(where, reason, string(row)))
 }
 
 // Flush shows the rows so far to readers of the file.
-func (a *Aside) Flush() error { return cannotWrite(a.path, a.buffer.Flush()) }
+func (a *Aside) Flush() error { return input.CannotWrite(a.path, a.buffer.Flush()) }
 
 // Sync makes the rows so far safe, and returns their size.
 func (a *Aside) Sync() (int64, error) {
 	info, err := a.file.Stat()
 	if err != nil || !info.Mode().IsRegular() {
-		return 0, cannotWrite(a.path, err)
+		return 0, input.CannotWrite(a.path, err)
 	}
 	size := info.Size() + int64(a.buffer.Buffered())
-	return size, cannotWrite(a.path, errors.Join(a.buffer.Flush(), a.file.Sync()))
+	return size, input.CannotWrite(a.path, errors.Join(a.buffer.Flush(), a.file.Sync()))
 }
 
 // Close flushes the file.

@@ -29,11 +29,11 @@ func (f Folder) Connect(_ context.Context, options Options) (Sink, error) {
 		return nil, fault.Request("%s is a file, and a stream writes a folder of part files: name another, or leave out -o", dir)
 	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, cannotWrite(dir, err)
+		return nil, input.CannotWrite(dir, err)
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, cannotWrite(dir, err)
+		return nil, input.CannotWrite(dir, err)
 	}
 	isShown := func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") }
 	if !options.Resumes && !options.Overwrite && slices.ContainsFunc(entries, isShown) {
@@ -44,13 +44,6 @@ func (f Folder) Connect(_ context.Context, options Options) (Sink, error) {
 
 func errNotEmpty(dir string) error {
 	return fault.Request("the folder %s is not empty: name another, or add --overwrite to replace its part files", dir)
-}
-
-func cannotWrite(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("cannot write %w", input.Describe(path, err))
 }
 
 type folderSink struct {
@@ -68,16 +61,16 @@ func (s *folderSink) nameOf(part int64) string { return fmt.Sprintf("part-%09d%s
 func (s *folderSink) Begin(_ context.Context, part int64) (_ io.Writer, err error) {
 	s.name = s.nameOf(part)
 	s.file, err = os.Create(s.hidden())
-	return s.file, cannotWrite(s.dir, err)
+	return s.file, input.CannotWrite(s.dir, err)
 }
 
 func (s *folderSink) Prepare(context.Context) ([]byte, error) {
 	if err := errors.Join(s.file.Sync(), SyncFolder(s.dir)); err != nil {
-		return nil, cannotWrite(s.dir, err)
+		return nil, input.CannotWrite(s.dir, err)
 	}
 	err := s.file.Close()
 	s.file = nil
-	return []byte(s.name), cannotWrite(s.dir, err)
+	return []byte(s.name), input.CannotWrite(s.dir, err)
 }
 
 func (s *folderSink) removeOlderParts() error {
@@ -92,7 +85,7 @@ func (s *folderSink) removeOlderParts() error {
 		}
 		err = os.Remove(filepath.Join(s.dir, entry.Name()))
 	}
-	return cannotWrite(s.dir, err)
+	return input.CannotWrite(s.dir, err)
 }
 
 func (s *folderSink) Commit(context.Context) error {
@@ -102,9 +95,9 @@ func (s *folderSink) Commit(context.Context) error {
 		}
 	}
 	if err := os.Rename(s.hidden(), filepath.Join(s.dir, s.name)); err != nil {
-		return cannotWrite(s.dir, err)
+		return input.CannotWrite(s.dir, err)
 	}
-	return cannotWrite(s.dir, SyncFolder(s.dir))
+	return input.CannotWrite(s.dir, SyncFolder(s.dir))
 }
 
 // Recover does not look for the part itself, which its reader may have taken away.

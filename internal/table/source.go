@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -226,6 +227,19 @@ func settleColumns(run *flow.Run, source Source) (Schema, error) {
 		schema.Fields[column].Type, schema.Fields[column].Typing = fits[i].Type(), Typed
 	}
 	return schema, nil
+}
+
+// AddWant appends want, unless it is among wants already, and returns where it is.
+func AddWant(wants []Want, want Want) (_ []Want, slot int) {
+	sameColumn := func(a, b Column) bool {
+		return a.Index == b.Index && a.As.Name == b.As.Name && arrow.TypeEqual(a.As.Type, b.As.Type)
+	}
+	for slot, known := range wants {
+		if known.Speller == want.Speller && slices.EqualFunc(known.Columns, want.Columns, sameColumn) {
+			return wants, slot
+		}
+	}
+	return append(wants, want), len(wants)
 }
 
 // StoredTypes returns the type of the vector that answers each want.

@@ -77,7 +77,7 @@ func (c *column) integers(values []int64) vector.Vector {
 func wordRange(t arrow.DataType) (least, most int64) {
 	bits := t.(arrow.FixedWidthDataType).BitWidth()
 	if decimal, ok := t.(arrow.DecimalType); ok {
-		most = int64(powersOfTen[min(decimal.GetPrecision(), wordDigits-1)] - 1)
+		most = int64(Pow10[min(decimal.GetPrecision(), wordDigits-1)] - 1)
 		return -most, most
 	}
 	if arrow.IsUnsignedInteger(t.ID()) {

@@ -10,7 +10,7 @@ const doubleDigits = 15
 
 // quotient is correctly rounded for up to doubleDigits digits, since both operands are then exact.
 func quotient(coefficient uint64, scale int, negative bool) float64 {
-	return withSign(float64(int64(coefficient))/float64(powersOfTen[scale]), negative)
+	return withSign(float64(int64(coefficient))/float64(Pow10[scale]), negative)
 }
 
 // withSign does not branch, since signs in a column are often random.
@@ -26,12 +26,12 @@ func withSign(size float64, negative bool) float64 {
 // only if writing that double gives these digits back. It says false in a close
 // call. That is several times faster than parsing, writing and comparing.
 func shortestDouble(coefficient uint64, scale int, negative bool) (float64, bool) {
-	if coefficient < powersOfTen[doubleDigits] {
+	if coefficient < Pow10[doubleDigits] {
 		return quotient(coefficient, scale, negative), true
 	}
 	// Divide to 64 bits: the 53 of a double and 11 more.
-	up, down := bits.LeadingZeros64(coefficient), bits.LeadingZeros64(powersOfTen[scale])
-	high, low, divisor, exponent := coefficient<<up, uint64(0), powersOfTen[scale]<<down, down-up-64
+	up, down := bits.LeadingZeros64(coefficient), bits.LeadingZeros64(Pow10[scale])
+	high, low, divisor, exponent := coefficient<<up, uint64(0), Pow10[scale]<<down, down-up-64
 	if high >= divisor {
 		high, low, exponent = high>>1, high<<63, exponent+1
 	}

@@ -43,9 +43,9 @@ func (f formatter) text(v vector.Vector, t arrow.DataType) vector.Text {
 	}
 	switch {
 	case isUUID(t):
-		return expand(a, vector.ToText(a, v), 3, appendUUID)
+		return vector.Respell(a, vector.ToText(a, v), 3, appendUUID)
 	case Family(t) == Binary:
-		return expand(a, vector.ToText(a, v), len(`\x00`), appendBinary)
+		return vector.Respell(a, vector.ToText(a, v), len(`\x00`), appendBinary)
 	case Family(t) == Boolean:
 		return booleanText(a, v)
 	}
@@ -111,20 +111,6 @@ func integerText(a *mem.Arena, values []int64) vector.Text {
 		end += length
 	}
 	return vector.Text{Data: data[:end], Spans: spans}
-}
-
-// expand respells each cell in at most factor times its length.
-func expand(a *mem.Arena, cells vector.Text, factor int, spell func(dst, cell []byte) []byte) vector.Text {
-	b := vector.NewTextBuilder(a, cells.Len())
-	for row := range cells.Len() {
-		if cells.IsMissing(row) {
-			b.EndMissing()
-			continue
-		}
-		b.Data = spell(b.Room(factor*len(cells.At(row))), cells.At(row))
-		b.End()
-	}
-	return b.Text
 }
 
 func booleanText(a *mem.Arena, v vector.Vector) vector.Text {

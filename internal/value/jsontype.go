@@ -112,7 +112,7 @@ func hasTokens(t arrow.DataType) bool {
 
 // embed puts cells that claim to be JSON on one line, and makes a string of any that is not.
 func embed(a *mem.Arena, cells vector.Text) vector.Text {
-	return bare(a, expand(a, cells, 1, func(dst, cell []byte) []byte {
+	return bare(a, vector.Respell(a, cells, 1, func(dst, cell []byte) []byte {
 		if !isJSON(cell) {
 			return appendQuoted(mem.Extend(a, dst, quotedSize(cell)), cell)
 		}

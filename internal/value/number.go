@@ -10,7 +10,8 @@ import (
 // wordDigits is how many decimal digits always fit in a uint64.
 const wordDigits = 19
 
-var powersOfTen = [wordDigits + 1]uint64{
+// Pow10 lists the powers of ten that fit in a uint64.
+var Pow10 = [wordDigits + 1]uint64{
 	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 }
 
@@ -113,7 +114,7 @@ func (n Decimal) Int64(scale int) (int64, bool) {
 	if shift < 0 || n.Digits+shift > wordDigits {
 		return 0, false
 	}
-	return signed(n.Coefficient*powersOfTen[shift], n.Negative)
+	return signed(n.Coefficient*Pow10[shift], n.Negative)
 }
 
 // Decimal256 returns n × 10^scale, if that is a whole number of at most 76 digits.

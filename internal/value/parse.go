@@ -45,7 +45,7 @@ func parseFloat(cell []byte, bits int) (float64, Verdict) {
 	switch {
 	case verdict != OK && !isOneOf(cell, "nan", "inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"):
 		return 0, verdict
-	case verdict == OK && bits == 64 && n.Digits <= doubleDigits && n.Exponent <= 0 && -n.Exponent < len(powersOfTen):
+	case verdict == OK && bits == 64 && n.Digits <= doubleDigits && n.Exponent <= 0 && -n.Exponent < len(Pow10):
 		return quotient(n.Coefficient, -n.Exponent, n.Negative), OK
 	}
 	f, err := strconv.ParseFloat(mem.Borrow(cell), bits)
@@ -119,7 +119,7 @@ func (c *cursor) digits(least, most int) (n int) {
 func (c *cursor) nanos() int {
 	before := len(c.rest)
 	n := c.digits(1, 9)
-	n *= int(powersOfTen[9-(before-len(c.rest))])
+	n *= int(Pow10[9-(before-len(c.rest))])
 	c.skipAll('0')
 	return n
 }

@@ -176,7 +176,7 @@ func readDoubles(out *column, text vector.Text, parse func([]byte) (float64, Ver
 	for row, span := range text.Spans {
 		if w := windowAt(text.Data, span); w != nil {
 			if whole, part, scale, ok := w.fraction(span.Len()); ok {
-				values[row] = quotient(DigitsValue(whole)*powersOfTen[scale]+DigitsValue(part), scale, w[0] == '-')
+				values[row] = quotient(DigitsValue(whole)*Pow10[scale]+DigitsValue(part), scale, w[0] == '-')
 				continue
 			}
 			if n, ok := w.integer(span.Len()); ok && isSafeInteger(n) {

@@ -34,7 +34,7 @@ func castNumbers(out *column, v arrow.Array) vector.Vector {
 	case arrow.IsFloating(from.ID()):
 		return castFromFloats(out, Floats(out.arena, v))
 	case isNarrow(from) && isNarrow(to) && out.width() <= 8 && max(shift, -shift) < wordDigits:
-		return out.integers(rescale(out, Integers(out.arena, v), powersOfTen[max(shift, 0)], powersOfTen[max(-shift, 0)]))
+		return out.integers(rescale(out, Integers(out.arena, v), Pow10[max(shift, 0)], Pow10[max(-shift, 0)]))
 	}
 	at := widesOf(out.arena, v)
 	return out.wides(func(row int) (wide, Verdict) {

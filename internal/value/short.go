@@ -94,7 +94,7 @@ func (w *window) double(length int) (float64, bool) {
 		return 0, false
 	}
 	scale := length - point - 1
-	return shortestDouble(whole*powersOfTen[scale]+part, scale, start == 1)
+	return shortestDouble(whole*Pow10[scale]+part, scale, start == 1)
 }
 
 // fraction returns the digits on both sides of the point of a cell that has 1

@@ -86,8 +86,8 @@ func appendSmallDecimal(dst []byte, units int64, scale int) []byte {
 	if units < 0 {
 		dst = append(dst, '-')
 	}
-	whole, part := magnitude(units)/powersOfTen[scale], magnitude(units)%powersOfTen[scale]
-	return appendFirst(append(appendUnsigned(dst, whole), '.'), eightDigits(part*powersOfTen[8-scale]), scale)
+	whole, part := magnitude(units)/Pow10[scale], magnitude(units)%Pow10[scale]
+	return appendFirst(append(appendUnsigned(dst, whole), '.'), eightDigits(part*Pow10[8-scale]), scale)
 }
 
 // trimFraction drops the last zeros of a number that has a point, and the point if they were all.

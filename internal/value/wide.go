@@ -52,7 +52,7 @@ func wideOfFloat(f float64, scale int) (wide, bool) {
 	}
 	for ; ok && scale > 0; scale -= wordDigits {
 		step := min(scale, wordDigits)
-		ok = w.multiplyAdd(powersOfTen[step]>>step, 0)
+		ok = w.multiplyAdd(Pow10[step]>>step, 0)
 	}
 	for ; ok && twos > 0; twos -= 63 {
 		ok = w.multiplyAdd(1<<min(twos, 63), 0)
@@ -109,9 +109,9 @@ func (w *wide) shift(places int) bool {
 	for ok && places != 0 && !w.isZero() {
 		step := min(max(places, -wordDigits), wordDigits)
 		if step > 0 {
-			ok = w.multiplyAdd(powersOfTen[step], 0)
+			ok = w.multiplyAdd(Pow10[step], 0)
 		} else {
-			ok = w.divide(powersOfTen[-step]) == 0
+			ok = w.divide(Pow10[-step]) == 0
 		}
 		places -= step
 	}
@@ -123,7 +123,7 @@ func (w wide) appendDigits(dst []byte) []byte {
 	if w.isWord() {
 		return strconv.AppendUint(dst, w.words[0], 10)
 	}
-	low := w.divide(powersOfTen[wordDigits])
+	low := w.divide(Pow10[wordDigits])
 	return appendPadded(w.appendDigits(dst), low, wordDigits)
 }
 

@@ -103,3 +103,17 @@ func (b *TextBuilder) Add(cell []byte) {
 	b.Data = append(b.Room(len(cell)), cell...)
 	b.End()
 }
+
+// Respell rewrites each cell in at most factor times its length.
+func Respell(a *mem.Arena, cells Text, factor int, spell func(dst, cell []byte) []byte) Text {
+	b := NewTextBuilder(a, cells.Len())
+	for row := range cells.Len() {
+		if cells.IsMissing(row) {
+			b.EndMissing()
+			continue
+		}
+		b.Data = spell(b.Room(factor*len(cells.At(row))), cells.At(row))
+		b.End()
+	}
+	return b.Text
+}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/plan"
@@ -41,17 +39,9 @@ func (s *side) timeField() table.Field {
 }
 
 // slot returns where blocks have a want, which it adds if it is new.
-func (s *side) slot(want table.Want) int {
-	sameColumn := func(a, b table.Column) bool {
-		return a.Index == b.Index && a.As.Name == b.As.Name && arrow.TypeEqual(a.As.Type, b.As.Type)
-	}
-	for slot, kept := range s.kept {
-		if kept.Speller == want.Speller && slices.EqualFunc(kept.Columns, want.Columns, sameColumn) {
-			return slot
-		}
-	}
-	s.kept = append(s.kept, want)
-	return len(s.kept) - 1
+func (s *side) slot(want table.Want) (slot int) {
+	s.kept, slot = table.AddWant(s.kept, want)
+	return slot
 }
 
 // keys returns those of the plan's keys that the user gave.

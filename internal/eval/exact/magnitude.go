@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"math/bits"
 	"strconv"
+
+	"github.com/tenon/tenon/internal/value"
 )
 
 // wordDigits is how many decimal digits always fit in a word.
 const wordDigits = 19
-
-// Pow10 lists the powers of ten that fit in a word.
-var Pow10 = [wordDigits + 1]uint64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
-}
 
 // A magnitude is an unsigned integer, low word first. Its methods that return a
 // bool report whether nothing was lost.
@@ -83,7 +80,7 @@ func (m *magnitude) divide(divisor uint64) (remainder uint64) {
 // shiftUp multiplies by 10^places.
 func (m *magnitude) shiftUp(places int) bool {
 	for ; places > 0; places -= wordDigits {
-		if !m.multiplyAdd(Pow10[min(places, wordDigits)], 0) {
+		if !m.multiplyAdd(value.Pow10[min(places, wordDigits)], 0) {
 			return false
 		}
 	}
@@ -94,7 +91,7 @@ func (m *magnitude) shiftUp(places int) bool {
 func (m *magnitude) shiftDown(places int) bool {
 	var lost uint64
 	for ; places > 0 && !m.isZero(); places -= wordDigits {
-		lost |= m.divide(Pow10[min(places, wordDigits)])
+		lost |= m.divide(value.Pow10[min(places, wordDigits)])
 	}
 	return lost == 0
 }
@@ -102,14 +99,14 @@ func (m *magnitude) shiftDown(places int) bool {
 func (m *magnitude) digits() (count int) {
 	rest := *m
 	for ; !rest.isWord(); count += wordDigits {
-		rest.divide(Pow10[wordDigits])
+		rest.divide(value.Pow10[wordDigits])
 	}
 	return count + digitsOfWord(rest[0])
 }
 
 func digitsOfWord(word uint64) int {
 	guess := bits.Len64(word) * 1233 >> 12 // log10(2) is about 1233/4096
-	if word >= Pow10[guess] {
+	if word >= value.Pow10[guess] {
 		guess++
 	}
 	return guess
@@ -118,7 +115,7 @@ func digitsOfWord(word uint64) int {
 func (m *magnitude) appendDigits(dst []byte) []byte {
 	rest, groups, count := *m, [4]uint64{}, 0
 	for ; !rest.isWord(); count++ {
-		groups[count] = rest.divide(Pow10[wordDigits])
+		groups[count] = rest.divide(value.Pow10[wordDigits])
 	}
 	dst = strconv.AppendUint(dst, rest[0], 10)
 	for count--; count >= 0; count-- {

@@ -69,7 +69,7 @@ func (p *parts) normalize() {
 	for _, step := range [...]int{8, 1} {
 		for p.magnitude[0]&(1<<step-1) == 0 && !p.isZero() {
 			shorter := p.magnitude
-			if shorter.divide(Pow10[step]) != 0 {
+			if shorter.divide(value.Pow10[step]) != 0 {
 				break
 			}
 			p.magnitude, p.exponent = shorter, p.exponent+step
@@ -172,7 +172,7 @@ func (n Number) Key() int64 {
 		first, exponent = p.magnitude[0], exponent+dropped
 	}
 	digits := digitsOfWord(first)
-	first = first * Pow10[max(kept-digits, 0)] / Pow10[max(digits-kept, 0)]
+	first = first * value.Pow10[max(kept-digits, 0)] / value.Pow10[max(digits-kept, 0)]
 	return int64(n.Sign()) * (int64(exponent+digits+MaxExponent)*1e15 + int64(first))
 }
 
@@ -180,7 +180,7 @@ func (n Number) Key() int64 {
 func (n Number) Float() float64 {
 	p := n.parts()
 	if scale := -p.exponent; p.isWord() && 0 <= scale && scale <= wordDigits {
-		return float64(n.Sign()) * quotient(p.magnitude[0], Pow10[scale])
+		return float64(n.Sign()) * quotient(p.magnitude[0], value.Pow10[scale])
 	}
 	var room [MaxDigits + 20]byte
 	text := strconv.AppendInt(append(p.appendDigits(room[:0]), 'e'), int64(p.exponent), 10)

@@ -1,6 +1,10 @@
 package exact
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tenon/tenon/internal/value"
+)
 
 // A pair is a magnitude of two words. It holds the sum of any two numbers that were once doubles of like size, and stays in registers.
 type pair struct{ high, low uint64 }
@@ -18,8 +22,8 @@ func alignWords(m, n *Number) (x, y pair, exponent int, ok bool) {
 	if m[1]|m[2]|n[1]|n[2]|(m[3]|n[3])<<(64-topBits) != 0 || max(e, f)-exponent >= wordDigits || max(exponent, -exponent) > MaxExponent-MaxDigits {
 		return x, y, 0, false
 	}
-	x.high, x.low = bits.Mul64(m[0], Pow10[e-exponent])
-	y.high, y.low = bits.Mul64(n[0], Pow10[f-exponent])
+	x.high, x.low = bits.Mul64(m[0], value.Pow10[e-exponent])
+	y.high, y.low = bits.Mul64(n[0], value.Pow10[f-exponent])
 	return x, y, exponent, true
 }
 

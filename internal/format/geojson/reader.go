@@ -79,11 +79,7 @@ func (r *reader) place(line int64) table.Place {
 
 // load reads the bytes between two offsets, or up to the end of the file.
 func (r *reader) load(a *mem.Arena, from, to int64) ([]byte, error) {
-	text := mem.Make[byte](a, int(min(to, r.bytes.Size())-from))
-	if _, err := io.ReadFull(io.NewSectionReader(r.bytes, from, int64(len(text))), text); err != nil {
-		return nil, input.Describe(r.name, err)
-	}
-	return text, nil
+	return input.Load(a, r.name, r.bytes, from, min(to, r.bytes.Size())-from)
 }
 
 // A batch is one worker's features.

@@ -146,7 +146,7 @@ func (p *profile) values(a *mem.Arena, tokens vector.Text, t arrow.DataType) (ve
 		return p.plain(a, tokens), arrow.BinaryTypes.String, nil
 	}
 	if t == value.JSON {
-		tokens = rewrite(a, tokens, appendOneLine)
+		tokens = vector.Respell(a, tokens, 1, appendOneLine)
 	}
 	values, verdicts := value.Cast{From: arrow.BinaryTypes.String, To: t}.Apply(a, tokens)
 	if slices.ContainsFunc(verdicts, func(v value.Verdict) bool { return v != value.OK }) {
@@ -158,7 +158,7 @@ func (p *profile) values(a *mem.Arena, tokens vector.Text, t arrow.DataType) (ve
 // plain returns strings as their characters, and any other value as it was written.
 func (p *profile) plain(a *mem.Arena, tokens vector.Text) vector.Text {
 	if p.kinds&(escapedString|nested) != 0 {
-		return rewrite(a, tokens, func(out, token []byte) []byte {
+		return vector.Respell(a, tokens, 1, func(out, token []byte) []byte {
 			if token[0] == '"' {
 				return appendUnquoted(out, token)
 			}
@@ -176,20 +176,6 @@ func (p *profile) plain(a *mem.Arena, tokens vector.Text) vector.Text {
 		spans[row] = span
 	}
 	return vector.Text{Data: tokens.Data, Spans: spans}
-}
-
-// rewrite respells each cell in no more bytes than it has.
-func rewrite(a *mem.Arena, cells vector.Text, spell func(out, cell []byte) []byte) vector.Text {
-	b := vector.NewTextBuilder(a, cells.Len())
-	for row := range cells.Len() {
-		if cells.IsMissing(row) {
-			b.EndMissing()
-			continue
-		}
-		b.Data = spell(b.Room(len(cells.At(row))), cells.At(row))
-		b.End()
-	}
-	return b.Text
 }
 
 // Spelled returns the columns from first to last for a Verbatim speller, with no number parsed.

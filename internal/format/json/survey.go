@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/segmentio/asm/utf8"
 
@@ -222,11 +221,8 @@ func (s *survey) seekRow(text []byte, at int, p place, isLast bool) (int, error)
 // load reads the bytes between two offsets, or up to the end of the file.
 func (r *reader) load(a *mem.Arena, from, to int64) (text []byte, isLast bool, err error) {
 	to = min(to, r.bytes.Size())
-	text = mem.Make[byte](a, int(to-from))
-	if _, err := io.ReadFull(io.NewSectionReader(r.bytes, from, to-from), text); err != nil {
-		return nil, false, input.Describe(r.name, err)
-	}
-	return text, to == r.bytes.Size(), nil
+	text, err = input.Load(a, r.name, r.bytes, from, to-from)
+	return text, err == nil && to == r.bytes.Size(), err
 }
 
 func lineEnds(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }

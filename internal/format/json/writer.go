@@ -135,7 +135,7 @@ func Values(a *mem.Arena, field table.Field, column vector.Vector) vector.Text {
 
 // embedded takes cells that claim to be JSON as they are, and makes a string of any that is not.
 func embedded(a *mem.Arena, cells vector.Text) vector.Text {
-	return rewrite(a, cells, func(out, cell []byte) []byte {
+	return vector.Respell(a, cells, 1, func(out, cell []byte) []byte {
 		start := SkipSpace(cell, 0)
 		if end, err := SkipValue(cell, start); err == nil && SkipSpace(cell, end) == len(cell) {
 			return appendOneLine(out, cell[start:end])

@@ -53,11 +53,7 @@ func (b *batch) load(file *io.SectionReader, offset, size int64) ([]byte, error)
 	if offset+size > file.Size() {
 		return nil, fmt.Errorf("%s is cut short, or its .shx is that of another file", b.name)
 	}
-	data := mem.Make[byte](b.arena, int(size))
-	if _, err := io.ReadFull(io.NewSectionReader(file, offset, size), data); err != nil {
-		return nil, input.Describe(b.name, err)
-	}
-	return data, nil
+	return input.Load(b.arena, b.name, file, offset, size)
 }
 
 func (b *batch) locate(row int) table.Place {
