@@ -22,8 +22,8 @@ type Choice struct {
 // A Predicate marks the columns that it chooses.
 type Predicate func(Choice) ([]bool, error)
 
-// Where chooses the columns for which keep is true.
-func Where(keep func(table.Field) bool) Predicate {
+// where chooses the columns for which keep is true.
+func where(keep func(table.Field) bool) Predicate {
 	return func(c Choice) ([]bool, error) {
 		chosen := make([]bool, len(c.Fields))
 		for i, field := range c.Fields {
@@ -34,7 +34,7 @@ func Where(keep func(table.Field) bool) Predicate {
 }
 
 // All chooses every column.
-func All() Predicate { return Where(func(table.Field) bool { return true }) }
+func All() Predicate { return where(func(table.Field) bool { return true }) }
 
 // Among chooses the given columns, each of which must exist.
 func Among(refs ...Ref) Predicate {
@@ -53,13 +53,13 @@ func Among(refs ...Ref) Predicate {
 
 // Matching chooses the columns in whose name pattern is found.
 func Matching(pattern *regexp.Regexp) Predicate {
-	return Where(func(field table.Field) bool { return pattern.MatchString(field.Name) })
+	return where(func(field table.Field) bool { return pattern.MatchString(field.Name) })
 }
 
 // OfKind chooses the columns of one family of types.
 func OfKind(kind value.Kind) Predicate {
 	return func(c Choice) ([]bool, error) {
-		chosen, err := Where(func(field table.Field) bool { return value.Family(field.Type) == kind })(c)
+		chosen, err := where(func(field table.Field) bool { return value.Family(field.Type) == kind })(c)
 		isInferred := func(field table.Field) bool { return field.Typing == table.Inferred }
 		if !slices.Contains(chosen, true) && slices.ContainsFunc(c.Fields, isInferred) {
 			c.Warn(fmt.Sprintf("no column of %s has the type selected: CSV columns are text unless --type gives them another", c.Table))

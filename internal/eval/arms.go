@@ -55,5 +55,5 @@ func (r reach) risks(n *Node) bool {
 	if n.Sides == Both {
 		return slices.ContainsFunc(n.Args, r.risks)
 	}
-	return n.CanFail() && (n.Sides == Neither || r.unsure[n.Sides.Side()])
+	return n.canFail() && (n.Sides == Neither || r.unsure[n.Sides.Side()])
 }

@@ -77,8 +77,8 @@ func (b *builder) scalar(t Type, n int64) *Node {
 // node finishes n, and folds it if it is constant.
 func (b *builder) node(n *Node, detail ...byte) *Node {
 	n.place = b.place
-	if n.seal(detail...); n.size > MaxNodes {
-		return b.fail("the expression comes to more than %d operations", MaxNodes)
+	if n.seal(detail...); n.size > maxNodes {
+		return b.fail("the expression comes to more than %d operations", maxNodes)
 	}
 	if b.err != nil || slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Op != Constant }) {
 		return n

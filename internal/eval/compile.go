@@ -12,8 +12,8 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// MaxNodes is how many operations an expression may come to, once between and case are spelled out.
-const MaxNodes = 1 << 20
+// maxNodes is how many operations an expression may come to, once between and case are spelled out.
+const maxNodes = 1 << 20
 
 // A Compiler compiles the expressions of one join, which share a list of columns.
 type Compiler struct {

@@ -139,8 +139,8 @@ func (n *Node) with(args []*Node) *Node {
 // Equals reports whether two trees are the same.
 func (n *Node) Equals(other *Node) bool { return n.id == other.id }
 
-// CanFail reports whether evaluating n could be an error for any reason but a cell that does not fit.
-func (n *Node) CanFail() bool { return n.worst == onValue }
+// canFail reports whether evaluating n could be an error for any reason but a cell that does not fit.
+func (n *Node) canFail() bool { return n.worst == onValue }
 
 // IsComparison reports whether op is one of Equal to GreaterOrEqual, which are missing if an operand is.
 func (op Op) IsComparison() bool { return Equal <= op && op <= GreaterOrEqual }

@@ -46,7 +46,7 @@ type reach struct {
 // unless returns the reach of the rows for which test is not true.
 func (r reach) unless(test *Node) reach {
 	for _, side := range table.Sides {
-		if test.Sides&^only(side) == 0 && (!r.unsure[side] || !test.CanFail()) {
+		if test.Sides&^only(side) == 0 && (!r.unsure[side] || !test.canFail()) {
 			r.barred[side] = append(slices.Clip(r.barred[side]), test)
 		} else {
 			r.unsure[side] = true
@@ -73,7 +73,7 @@ func (r reach) split(n *Node, replace func(*Node) *Node) *Node {
 	switch {
 	case n.Sides == Neither:
 		return n
-	case n.Sides != Both && (!n.CanFail() || !r.unsure[n.Sides.Side()]):
+	case n.Sides != Both && (!n.canFail() || !r.unsure[n.Sides.Side()]):
 		return replace(r.guard(n))
 	}
 	args := make([]*Node, len(n.Args))

@@ -49,15 +49,15 @@ func (m equal) Match(w *flow.Worker, left Left, emit func(Pairs) error) error {
 	case All:
 		kernel.Gather32(from, starts, left.Groups, 0)
 		kernel.Gather32(to, starts[1:], left.Groups, 0)
-		return Expand(a, m.members, from, to, left.Limit, emit)
+		return expand(a, m.members, from, to, left.Limit, emit)
 	}
 	kernel.Gather32(from, m.members, from, kernel.NoRow)
 	return emit(Pairs{Right: from})
 }
 
-// Expand pairs each left row i with the right rows members[from[i]:to[i]], or without members with those from from[i] up to to[i].
+// expand pairs each left row i with the right rows members[from[i]:to[i]], or without members with those from from[i] up to to[i].
 // It may change from.
-func Expand(a *mem.Arena, members, from, to []uint32, limit int, emit func(Pairs) error) error {
+func expand(a *mem.Arena, members, from, to []uint32, limit int, emit func(Pairs) error) error {
 	limit = evenShare(from, to, limit)
 	lefts, rights := mem.Make[uint32](a, limit+kernel.SpreadSlack), mem.Make[uint32](a, limit+kernel.SpreadSlack)
 	for row := 0; ; {

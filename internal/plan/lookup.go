@@ -59,7 +59,7 @@ func (p *Plan) pairByID() error {
 func (p *Plan) planAppend() error {
 	var refs []columns.Ref
 	for _, list := range p.Lookup.Columns {
-		refs = append(refs, list(p.Scope(table.Right))...)
+		refs = append(refs, list(p.scope(table.Right))...)
 	}
 	switch {
 	case len(refs) == 0:
@@ -91,7 +91,7 @@ func (p *Plan) planAppend() error {
 }
 
 func (p *Plan) appended(ref columns.Ref) (output, error) {
-	index, err := p.Scope(table.Right).FindStored(ref)
+	index, err := p.scope(table.Right).FindStored(ref)
 	if err != nil {
 		return output{}, err
 	}
@@ -106,7 +106,7 @@ func (p *Plan) planUpdate() error {
 		return fault.Request("several right rows may meet the condition of an update: choose one with --match first or last, or forbid that with --expect m:1")
 	}
 	outputs := p.planLookup(FailOnConflicts)
-	left, right := p.Scope(table.Left), p.Scope(table.Right)
+	left, right := p.scope(table.Left), p.scope(table.Right)
 	var ignored []string
 	updates := 0
 	for index, field := range right.Fields {

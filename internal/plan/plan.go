@@ -95,8 +95,8 @@ func New(request Request, left, right table.Description) (*Plan, error) {
 	return p, nil
 }
 
-// Scope returns where the names of one side are looked up.
-func (p *Plan) Scope(side table.Side) columns.Scope {
+// scope returns where the names of one side are looked up.
+func (p *Plan) scope(side table.Side) columns.Scope {
 	return columns.ScopeOf(p.Inputs[side], p.Equality.Strict)
 }
 
@@ -112,7 +112,7 @@ func (p *Plan) warn(message string) { p.Warnings = append(p.Warnings, message) }
 
 func (p *Plan) resolveKeys() error {
 	for _, list := range p.On {
-		pairs, err := list(p.Scope(table.Left), p.Scope(table.Right))
+		pairs, err := list(p.scope(table.Left), p.scope(table.Right))
 		if err != nil {
 			return err
 		}
@@ -130,7 +130,7 @@ func (p *Plan) resolveKeys() error {
 func (p *Plan) resolveKey(pair columns.Pair) (key Key, err error) {
 	var operands [2]equality.Operand
 	for _, side := range table.Sides {
-		if key.Columns[side], err = p.Scope(side).Find(pair[side]); err != nil {
+		if key.Columns[side], err = p.scope(side).Find(pair[side]); err != nil {
 			return key, p.withKeyAdvice(err, pair, side)
 		}
 		key.Fields[side] = p.Field(Cell{From: From(side), Index: key.Columns[side]})
@@ -153,7 +153,7 @@ func (p *Plan) sameSystem(left, right table.Field) error {
 // warnOfStoredIDs is for features, such as a Shapefile's, whose ids can be kept only as a column.
 func (p *Plan) warnOfStoredIDs(key Key) {
 	for _, side := range table.Sides {
-		if key.Columns[side] == columns.RowNumber && geo.Primary(p.Inputs[side].Schema.Fields) >= 0 && p.Scope(side).Has("id") {
+		if key.Columns[side] == columns.RowNumber && geo.Primary(p.Inputs[side].Schema.Fields) >= 0 && p.scope(side).Has("id") {
 			p.warn(fmt.Sprintf(`%s has no feature ids, so @id is its row number: to use its column "id", name that`, p.Inputs[side].Name))
 		}
 	}
@@ -187,7 +187,7 @@ func (p *Plan) defaultKeys() error {
 // sharedNames returns the first few names that both tables have.
 func (p *Plan) sharedNames() (shared []string) {
 	for _, name := range p.Inputs[table.Left].Schema.Names() {
-		if len(shared) < 4 && p.Scope(table.Right).Has(name) {
+		if len(shared) < 4 && p.scope(table.Right).Has(name) {
 			shared = append(shared, name)
 		}
 	}

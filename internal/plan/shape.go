@@ -111,7 +111,7 @@ func (p *Plan) inputColumns() (outputs []output, err error) {
 		}
 		chosen := p.defaultColumns(side)
 		if choose := p.Shape.Select[side]; choose != nil {
-			if chosen, err = choose(columns.Choice{Scope: p.Scope(side), Default: chosen, Warn: p.warn}); err != nil {
+			if chosen, err = choose(columns.Choice{Scope: p.scope(side), Default: chosen, Warn: p.warn}); err != nil {
 				return nil, err
 			}
 		}

@@ -13,12 +13,6 @@ func (n *Node) String() string {
 	return p.String()
 }
 
-// Symbol returns how an operator that stands between two operands is written, and nothing for any other.
-func (op Op) Symbol() string {
-	text, _ := op.spelling()
-	return text
-}
-
 func (op Op) spelling() (string, level) {
 	for _, operator := range infix {
 		if operator.op == op {

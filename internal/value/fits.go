@@ -195,7 +195,7 @@ func fitsOfDate(cell []byte) Fits {
 	case t.Zoned && !isUTC(cell):
 		return 0 // a timestamp column would keep the instant but lose the local time
 	}
-	_, nanos := t.In(arrow.Nanosecond)
+	_, nanos := t.ticks(arrow.Nanosecond)
 	return timestampFits(t.Nanos%1000 == 0, nanos, t.Zoned)
 }
 

@@ -3,8 +3,6 @@ package value
 import (
 	"bytes"
 	"math/bits"
-
-	"github.com/apache/arrow-go/v18/arrow/decimal256"
 )
 
 // wordDigits is how many decimal digits always fit in a uint64.
@@ -115,13 +113,6 @@ func (n Decimal) Int64(scale int) (int64, bool) {
 		return 0, false
 	}
 	return signed(n.Coefficient*Pow10[shift], n.Negative)
-}
-
-// Decimal256 returns n × 10^scale, if that is a whole number of at most 76 digits.
-func (n Decimal) Decimal256(scale int) (decimal256.Num, bool) {
-	w, ok := n.wide(scale)
-	words := w.twosComplement()
-	return decimal256.New(words[3], words[2], words[1], words[0]), ok && w.below(&decimalLimits()[decimal256.MaxPrecision])
 }
 
 func (n Decimal) wide(scale int) (wide, bool) {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal256"
 )
 
 var numeral = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,9})?$`)
@@ -36,7 +38,9 @@ func checkNumber(t *testing.T, cell string) {
 		t.Fatalf("%q: got %d, %t", cell, cents, ok)
 	}
 	fits := want.IsInt() && len(new(big.Int).Abs(want.Num()).String()) <= 76
-	if cents, ok := n.Decimal256(2); ok != fits || ok && cents.BigInt().Cmp(want.Num()) != 0 {
+	cents, ok := n.wide(2)
+	ok = ok && cents.below(&decimalLimits()[76])
+	if words := cents.twosComplement(); ok != fits || ok && decimal256.New(words[3], words[2], words[1], words[0]).BigInt().Cmp(want.Num()) != 0 {
 		t.Fatalf("%q: got %v, %t", cell, cents, ok)
 	}
 }

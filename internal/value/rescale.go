@@ -164,6 +164,6 @@ func (t Moment) as(to *arrow.TimestampType, zone *time.Location) (int64, Verdict
 	if verdict != OK {
 		return 0, verdict
 	}
-	ticks, ok := t.In(to.Unit)
+	ticks, ok := t.ticks(to.Unit)
 	return ticks, exactIf(ok)
 }

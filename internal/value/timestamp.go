@@ -176,8 +176,8 @@ func daysOf(year, month, day int) (int64, bool) {
 
 var ticksPerSecond = [...]int64{arrow.Second: 1, arrow.Millisecond: 1e3, arrow.Microsecond: 1e6, arrow.Nanosecond: 1e9}
 
-// In returns t as a count of unit, if that is a whole number in range.
-func (t Moment) In(unit arrow.TimeUnit) (int64, bool) {
+// ticks returns t as a count of unit, if that is a whole number in range.
+func (t Moment) ticks(unit arrow.TimeUnit) (int64, bool) {
 	seconds, perSecond := t.Seconds, ticksPerSecond[unit&3]
 	ticks := int64(t.Nanos) * perSecond / nanosPerSecond
 	whole := ticks*int64(unit.Multiplier()) == int64(t.Nanos)

@@ -5,19 +5,15 @@ import "github.com/tenon/tenon/internal/mem"
 // Deferred is a column that is not decoded, converted or spelled yet, in the
 // hope that few of its rows, or none, will be needed.
 type Deferred struct {
-	// Origin lets a writer recognise a column it can copy without decoding it.
-	Origin Origin
+	// Origin is a reader's own mark, by which the writer of the same format
+	// recognises a column that it can copy without decoding it.
+	Origin any
 
 	rows    int
 	arena   *mem.Arena
 	inputs  []Vector
 	compute Compute
 	result  Vector
-}
-
-// An Origin is the stored form of a Deferred, such as a Parquet column chunk.
-type Origin interface {
-	Decode(a *mem.Arena) (Vector, error)
 }
 
 // Compute makes a column from others, row by row. Its inputs are forced.

@@ -81,7 +81,7 @@ func build(table []entry, firstBits int, lengths []uint8, meaning func(symbol in
 	}
 	// A code must use up every pattern of bits, unless it has one symbol or none.
 	if code > 1<<longestCode || code < 1<<longestCode && longest > 1 {
-		return ErrCorrupt
+		return errCorrupt
 	}
 	first, free := table[:1<<firstBits], 1<<firstBits
 	for i := range first {
@@ -137,7 +137,7 @@ func (r *Reader) readCodes() error {
 	var table [1 << headerBits]entry
 	err := build(table[:], headerBits, lengths[:len(order)], func(symbol int) entry { return entry(symbol) << 16 })
 	if err != nil || literals > 286 || distances > 30 {
-		return ErrCorrupt
+		return errCorrupt
 	}
 	for at := 0; at < literals+distances; {
 		if err := r.refill(); err != nil {
@@ -148,7 +148,7 @@ func (r *Reader) readCodes() error {
 		length, times := uint8(0), 1
 		switch symbol := e.base(); {
 		case e == unused, symbol == 16 && at == 0:
-			return ErrCorrupt
+			return errCorrupt
 		case symbol < 16:
 			length = uint8(symbol)
 		case symbol == 16:
@@ -159,7 +159,7 @@ func (r *Reader) readCodes() error {
 			times = 11 + r.take(7)
 		}
 		if at+times > literals+distances {
-			return ErrCorrupt
+			return errCorrupt
 		}
 		for ; times > 0; at, times = at+1, times-1 {
 			lengths[at] = length

@@ -11,8 +11,8 @@ import (
 	"io"
 )
 
-// ErrCorrupt is data that no compressor would have written. Data that ends early is io.ErrUnexpectedEOF.
-var ErrCorrupt = errors.New("the compressed data is damaged")
+// errCorrupt is data that no compressor would have written. Data that ends early is io.ErrUnexpectedEOF.
+var errCorrupt = errors.New("the compressed data is damaged")
 
 const (
 	window      = 32 << 10
@@ -131,7 +131,7 @@ func (r *Reader) startBlock() error {
 	case 2:
 		return r.readCodes()
 	}
-	return ErrCorrupt
+	return errCorrupt
 }
 
 func (r *Reader) endBlock() {
@@ -161,7 +161,7 @@ func (r *Reader) codedBlock() error {
 	case blockEnded:
 		r.endBlock()
 	case badSymbol:
-		return ErrCorrupt
+		return errCorrupt
 	case atMargin:
 	}
 	return nil

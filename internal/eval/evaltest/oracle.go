@@ -95,9 +95,9 @@ func strict(op syntax.Op, name string, args []Value) Value {
 		order := Compare(args[0], args[1])
 		return Bool([...]bool{order < 0, order <= 0, order > 0, order >= 0}[op-syntax.Less])
 	case syntax.Add, syntax.Subtract, syntax.Multiply, syntax.Divide, syntax.Modulo:
-		return Calculate(op, args[0], args[1])
+		return calculate(op, args[0], args[1])
 	case syntax.Negate:
-		return Calculate(syntax.Multiply, args[0], exactInt(-1))
+		return calculate(syntax.Multiply, args[0], exactInt(-1))
 	case syntax.Like:
 		name = "like"
 	case syntax.Concat:
@@ -105,7 +105,7 @@ func strict(op syntax.Op, name string, args []Value) Value {
 	}
 	switch name {
 	case "abs":
-		return Abs(args[0])
+		return abs(args[0])
 	case "round", "integer":
 		return round(args[0], integer(append(args, exactInt(0))[1]))
 	case "date", "interval":

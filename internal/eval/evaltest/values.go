@@ -109,8 +109,8 @@ func equal(x, y Value) bool {
 	return xReads && yReads && Compare(x, y) == 0
 }
 
-// Calculate returns the result of an arithmetic operator.
-func Calculate(op syntax.Op, x, y Value) Value {
+// calculate returns the result of an arithmetic operator.
+func calculate(op syntax.Op, x, y Value) Value {
 	if x == nil || y == nil {
 		return nil
 	}
@@ -140,10 +140,10 @@ func Calculate(op syntax.Op, x, y Value) Value {
 	return Exact{z, m.firm || n.firm}
 }
 
-// Abs returns the size of a number.
-func Abs(v Value) Value {
+// abs returns the size of a number.
+func abs(v Value) Value {
 	if v != nil && Compare(v, exactInt(0)) < 0 {
-		return Calculate(syntax.Multiply, v, exactInt(-1))
+		return calculate(syntax.Multiply, v, exactInt(-1))
 	}
 	v, _ = quantity(v)
 	return v

@@ -120,8 +120,8 @@ func (c *Cells) Column(column int) vector.Vector {
 	})
 }
 
-// Written returns a wanted column for Speller alone, with no value parsed, or nil if it cannot be written as it was read.
-func (c *Cells) Written(column int) vector.Vector {
+// written returns a wanted column for Speller alone, with no value parsed, or nil if it cannot be written as it was read.
+func (c *Cells) written(column int) vector.Vector {
 	if c.columns.profiles[column].kinds&(nested|nonFinite) != 0 {
 		return nil
 	}

@@ -133,7 +133,7 @@ func (t *task) deliver(w *flow.Worker, count int) error {
 	if t.Speller != nil && t.Speller.Verbatim() {
 		rows.Spelled = cells.Spelled
 	} else if t.Speller == (Speller{}) {
-		rows.Written = cells.Written
+		rows.Written = cells.written
 	}
 	return t.consume(w, rows)
 }

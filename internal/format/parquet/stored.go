@@ -39,7 +39,7 @@ func (c *storedColumn) compute(a *mem.Arena, inputs []vector.Vector) (vector.Vec
 	if isFirst {
 		whole, err = c.read(a, nil, c.rows)
 	} else {
-		whole, err = c.Decode(c.arena)
+		whole, err = c.readWhole()
 	}
 	if err != nil || !isFiltered {
 		return whole, err
@@ -47,10 +47,10 @@ func (c *storedColumn) compute(a *mem.Arena, inputs []vector.Vector) (vector.Vec
 	return vector.Take(a, whole, filter.Selection), nil
 }
 
-// Decode returns every row.
-func (c *storedColumn) Decode(a *mem.Arena) (_ vector.Vector, err error) {
+// readWhole returns every row, and keeps them for later calls.
+func (c *storedColumn) readWhole() (_ vector.Vector, err error) {
 	if c.whole == nil {
-		c.whole, err = c.read(a, nil, c.rows)
+		c.whole, err = c.read(c.arena, nil, c.rows)
 	}
 	return c.whole, err
 }

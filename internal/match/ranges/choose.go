@@ -14,19 +14,19 @@ const (
 	crowd = 256
 )
 
-// HasChoice reports that the best order of axes depends on the data.
-func HasChoice(axes []Axis) bool {
+// hasChoice reports that the best order of axes depends on the data.
+func hasChoice(axes []Axis) bool {
 	bounds := len(boundsOf(axes))
 	return len(axes) > 2 || bounds > 3
 }
 
 // Arrange puts the most selective axes first, and says whether to tile. If it
-// HasChoice, it goes by sample: the Left.Keys of some rows, or nil.
+// hasChoice, it goes by sample: the Left.Keys of some rows, or nil.
 func Arrange(r Request, sample [][]int64) (axes []Axis, tiled bool) {
 	axes = slices.Clone(r.Axes)
 	slices.SortStableFunc(axes, func(a, b Axis) int { return b.promise() - a.promise() })
 	size := r.Groups.TypicalSize()
-	if !HasChoice(axes) || sample == nil || size < crowd {
+	if !hasChoice(axes) || sample == nil || size < crowd {
 		return axes, false
 	}
 	weighed := axes[:min(len(axes), maxWeighed)]

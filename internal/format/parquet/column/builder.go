@@ -49,7 +49,7 @@ func (b *Builder) AppendSharing(scratch *mem.Arena, c Column) {
 func (b *Builder) Append(scratch *mem.Arena, c Column) {
 	b.appendLevels(c)
 	if b.typ.Categorical {
-		b.appendIndexed(c.Values.Indexed(scratch))
+		b.appendIndexed(c.Values.indexed(scratch))
 	} else {
 		b.appendValues(&b.Values, c.Values.Plain(scratch))
 	}

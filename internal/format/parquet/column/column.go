@@ -85,8 +85,8 @@ func (v Values) Plain(a *mem.Arena) Values {
 	return v.Dictionary.Take(a, v.Indexes)
 }
 
-// Indexed returns the values with a dictionary, which may have repeats.
-func (v Values) Indexed(a *mem.Arena) Values {
+// indexed returns the values with a dictionary, which may have repeats.
+func (v Values) indexed(a *mem.Arena) Values {
 	if v.Dictionary != nil {
 		return v
 	}
@@ -107,11 +107,11 @@ func cut[T mem.Plain](values []T, from, to int) []T {
 	return values[from:to]
 }
 
-// Size returns about how many bytes the values take.
-func (v Values) Size() int {
+// size returns about how many bytes the values take.
+func (v Values) size() int {
 	size := 4*(len(v.Narrow)+len(v.Indexes)+v.Text.Len()) + 8*len(v.Wide) + textSize(v.Text)
 	if v.Dictionary != nil {
-		size += v.Dictionary.Size()
+		size += v.Dictionary.size()
 	}
 	return size
 }

@@ -52,7 +52,7 @@ func mergeEntries(a *mem.Arena, entries Values, limit int) (Values, bool) {
 	case entries.Text.Len() > 0:
 		return distinct(a, entries, limit, true)
 	}
-	return entries.Indexed(a), true
+	return entries.indexed(a), true
 }
 
 // usedEntries lists the entries of the dictionary that some index picks.
@@ -82,7 +82,7 @@ func Marked(a *mem.Arena, marks []uint8) []uint32 {
 
 // Categories returns v with a dictionary that has no repeats, and keeps its order and unused values.
 func (v Values) Categories(a *mem.Arena) Values {
-	v = v.Indexed(a)
+	v = v.indexed(a)
 	entries, ok := distinct(a, *v.Dictionary, v.Dictionary.Len(), false)
 	if !ok {
 		return v

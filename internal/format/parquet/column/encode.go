@@ -43,7 +43,7 @@ func (t Type) Encode(a, scratch *mem.Arena, out *Buffer, c Column) (meta.Chunk, 
 		e.chunk.Encodings = append(e.chunk.Encodings, format.Plain)
 		e.chunk.DictionaryOffset = int64(start)
 		header := meta.PageHeader{Type: format.DictionaryPage, Dictionary: meta.DictionaryPage{Entries: int32(dictionary.Len())}}
-		if err := e.appendPage(header, t.appendPlain(mem.Make[byte](scratch, dictionary.Size())[:0], *dictionary), 0); err != nil {
+		if err := e.appendPage(header, t.appendPlain(mem.Make[byte](scratch, dictionary.size())[:0], *dictionary), 0); err != nil {
 			return e.chunk, err
 		}
 	}
@@ -63,7 +63,7 @@ func (e *chunkEncoder) noteBounds(a *mem.Arena, v Values) {
 func (e *chunkEncoder) appendDataPages(c Column) error {
 	size := 4 * c.Entries
 	if c.Values.Dictionary == nil {
-		size = max(size, c.Values.Size())
+		size = max(size, c.Values.size())
 	}
 	step := c.Entries/(size/pageBytes+1) + 1
 	for c.Entries > 0 {

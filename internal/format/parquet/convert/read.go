@@ -39,14 +39,14 @@ func flat(a *mem.Arena, node *schema.Node, c column.Column) (vector.Vector, erro
 	}
 	v, slots := spread(a, node, c)
 	if v.Dictionary == nil {
-		return Plain(a, node, v, slots.validity)
+		return plain(a, node, v, slots.validity)
 	}
-	from, err := Plain(a, node, *v.Dictionary, nil)
+	from, err := plain(a, node, *v.Dictionary, nil)
 	return vector.Taken{From: from, Selection: vector.Selection{Rows: v.Indexes, Padded: slots.validity != nil}}, err
 }
 
-// Plain returns values without a dictionary as a vector of a leaf's Shape.
-func Plain(a *mem.Arena, node *schema.Node, v column.Values, validity []byte) (vector.Vector, error) {
+// plain returns values without a dictionary as a vector of a leaf's Shape.
+func plain(a *mem.Arena, node *schema.Node, v column.Values, validity []byte) (vector.Vector, error) {
 	if vector.IsText(node.Shape) {
 		return v.Text, nil
 	}
@@ -140,7 +140,7 @@ func (s assembler) leaf(node *schema.Node, c column.Column) (arrow.ArrayData, er
 		return vector.ToArrow(a, vector.Nulls(n), node.Shape).Data(), nil
 	}
 	v, slots := spread(a, node, c)
-	values, err := Plain(a, node, v.Plain(a), slots.validity)
+	values, err := plain(a, node, v.Plain(a), slots.validity)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (s assembler) categorical(node *schema.Node, c column.Column) (arrow.ArrayD
 			v.Indexes[i] = 0
 		}
 	}
-	dictionary, err := Plain(a, node, *v.Dictionary, nil)
+	dictionary, err := plain(a, node, *v.Dictionary, nil)
 	if err != nil {
 		return nil, err
 	}

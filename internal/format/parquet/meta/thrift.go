@@ -12,8 +12,8 @@ import (
 // Magic begins and ends every file.
 const Magic = "PAR1"
 
-// EncryptedMagic stands for Magic in a file whose footer is encrypted.
-const EncryptedMagic = "PARE"
+// encryptedMagic stands for Magic in a file whose footer is encrypted.
+const encryptedMagic = "PARE"
 
 const trailerBytes = 4 + len(Magic)
 
@@ -36,7 +36,7 @@ func ReadFooter(file *io.SectionReader) (*Footer, error) {
 	}
 	switch string(trailer[4:]) {
 	case Magic:
-	case EncryptedMagic:
+	case encryptedMagic:
 		return nil, ErrEncrypted
 	default:
 		return nil, errors.New("the Parquet footer is missing: the file is cut short, still being written, or not Parquet")
