@@ -25,7 +25,7 @@ type longGroup struct {
 
 func (e *execution) takesPieces() bool { return e.scan.Framing != nil && e.scan.Framing.Of == e.Join }
 
-// isFramed reports that the sorter holds finished text, since some of it may be pieces of a row.
+// isFramed reports that the merger holds finished text, since some of it may be pieces of a row.
 func (e *execution) isFramed() bool {
 	return e.spill != nil && e.plan.Operation == plan.CoGroup && e.takesPieces()
 }

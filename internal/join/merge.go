@@ -12,13 +12,13 @@ import (
 )
 
 // merge delivers all the rows in order.
-func (s *sorter) merge(consume table.Consumer) error {
-	s.Trim()
-	return s.Ranges(len(s.segments), 1, func(w *flow.Worker, segment, _ int) error {
-		return s.mergeBlocks(w, s.segments[segment], func(a *mem.Arena, vectors []vector.Vector, more bool) error {
+func (m *merger) merge(consume table.Consumer) error {
+	m.Trim()
+	return m.Ranges(len(m.segments), 1, func(w *flow.Worker, segment, _ int) error {
+		return m.mergeBlocks(w, m.segments[segment], func(a *mem.Arena, vectors []vector.Vector, more bool) error {
 			ordinals := ordinalsOf(a, vectors)
 			locate := func(row int) table.Place {
-				return table.Place{Name: s.names[ordinals[row].side()], Line: ordinals[row].row() + 1}
+				return table.Place{Name: m.names[ordinals[row].side()], Line: ordinals[row].row() + 1}
 			}
 			return consume(w, table.Batch{Rows: len(ordinals), Vectors: vectors[1:], More: more, Locate: locate})
 		})
@@ -29,17 +29,17 @@ func (s *sorter) merge(consume table.Consumer) error {
 type mergedConsumer func(a *mem.Arena, vectors []vector.Vector, more bool) error
 
 // mergeBlocks merges blocks of one segment.
-func (s *sorter) mergeBlocks(w *flow.Worker, unread []runBlock, consume mergedConsumer) (err error) {
+func (m *merger) mergeBlocks(w *flow.Worker, unread []runBlock, consume mergedConsumer) (err error) {
 	// Blocks that tie were made by one task, in order.
 	slices.SortStableFunc(unread, func(a, b runBlock) int { return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.run, b.run)) })
 	var open []runBlock
 	for len(unread) > 0 && err == nil {
-		room, rows := 2*s.BatchBytes(), 4*s.BatchRows(spillRows)
+		room, rows := 2*m.BatchBytes(), 4*m.BatchRows(spillRows)
 		for ; len(unread) > 0 && room > 0 && rows >= 0; unread = unread[1:] {
 			open, room, rows = append(open, unread[0]), room-unread[0].Bytes, rows-unread[0].Rows
 		}
 		if err = w.Err(); err == nil {
-			err = s.mergeSome(w, open, unread, consume)
+			err = m.mergeSome(w, open, unread, consume)
 		}
 		open = slices.DeleteFunc(open, func(b runBlock) bool { return int(b.delivered) == b.Rows })
 	}
@@ -48,7 +48,7 @@ func (s *sorter) mergeBlocks(w *flow.Worker, unread []runBlock, consume mergedCo
 
 // mergeSome reads the open blocks, and delivers the rows that no unread block can come before.
 // That leaves at most one block of each run to be read again.
-func (s *sorter) mergeSome(w *flow.Worker, open, unread []runBlock, consume mergedConsumer) error {
+func (m *merger) mergeSome(w *flow.Worker, open, unread []runBlock, consume mergedConsumer) error {
 	a := w.Arena()
 	defer w.Release(a)
 	slices.SortStableFunc(open, func(a, b runBlock) int { return cmp.Compare(a.run, b.run) })
@@ -56,7 +56,7 @@ func (s *sorter) mergeSome(w *flow.Worker, open, unread []runBlock, consume merg
 	for i, b := range open {
 		blocks[i] = b.Block
 	}
-	vectors, err := spool.Read(a, blocks, s.types)
+	vectors, err := spool.Read(a, blocks, m.types)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ const (
 //  2. Each pair of parts is joined in memory (passes.go). One that is still too
 //     large is partitioned again or, if that cannot separate its keys, joined
 //     stretch by stretch (stretches.go). Its space then goes to the output.
-//  3. Every pass leaves a run of output in order, and the runs are merged (sorter.go, merge.go).
+//  3. Every pass leaves a run of output in order, and the runs are merged (runs.go, merge.go).
 type spill struct {
 	*execution
 	file   *spool.File
@@ -46,7 +46,7 @@ type spill struct {
 	interim *spool.Stream
 	// conflicted has the left rows that were counted as meeting conflicting right rows.
 	conflicted sharedSet
-	output     *sorter
+	output     *merger
 	// breach is set once a guard has failed.
 	breach *breach
 }
@@ -210,9 +210,9 @@ func (s *spill) groupPair(pair [2]part) error {
 }
 
 func (s *spill) startSorters() {
-	s.output = s.newSorter(s.file, s.scan.Wants)
+	s.output = s.newMerger(s.file, s.scan.Wants)
 	for _, t := range append(s.taps[table.Left], s.taps[table.Right]...) {
-		t.sorter = s.newSorter(t.file, t.wants)
+		t.merger = s.newMerger(t.file, t.wants)
 	}
 }
 
@@ -220,7 +220,7 @@ func (s *spill) startSorters() {
 func (s *spill) startRuns() error {
 	err := s.output.startRun()
 	for _, t := range slices.Concat(s.taps[:]...) {
-		err = cmp.Or(err, t.sorter.startRun())
+		err = cmp.Or(err, t.merger.startRun())
 	}
 	return err
 }

@@ -24,7 +24,7 @@ type tap struct {
 
 	mu     sync.Mutex
 	blocks part
-	sorter *sorter // in place of blocks, if the join spills
+	merger *merger // in place of blocks, if the join spills
 }
 
 // Unmatched returns the unmatched rows of one side as a table that can be
@@ -42,8 +42,8 @@ func (t *tap) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err 
 	if err := t.drive(); err != nil {
 		return err
 	}
-	if t.sorter != nil {
-		return t.sorter.merge(consume)
+	if t.merger != nil {
+		return t.merger.merge(consume)
 	}
 	t.blocks.sort()
 	locate := func(int) table.Place { return table.Place{Name: t.Describe().Name} }
@@ -59,15 +59,15 @@ func (t *tap) Scan(run *flow.Run, scan table.Scan, consume table.Consumer) (err 
 }
 
 // reset forgets the rows of an earlier scan of the join.
-func (t *tap) reset() { t.slots, t.blocks, t.sorter = nil, nil, nil }
+func (t *tap) reset() { t.slots, t.blocks, t.merger = nil, nil, nil }
 
 func (t *tap) add(w *flow.Worker, a *mem.Arena, r *rows, unmatched []uint32) error {
 	vectors := make([]vector.Vector, len(t.slots))
 	for i, slot := range t.slots {
 		vectors[i] = vector.Take(a, r.payload()[slot], vector.Selection{Rows: unmatched, Increasing: true})
 	}
-	if t.sorter != nil {
-		return t.sorter.add(w, vectors, r, unmatched)
+	if t.merger != nil {
+		return t.merger.add(w, vectors, r, unmatched)
 	}
 	block, err := t.file.Write(a, vectors, table.StoredTypes(t.wants))
 	block.Order, block.Rows = w.Task(), len(unmatched)

@@ -14,9 +14,9 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// A sorter collects runs of output, each in the order of its ordinals, and
+// A merger collects runs of output, each in the order of its ordinals, and
 // merges them. Of rows with one ordinal, those of an earlier run come first.
-type sorter struct {
+type merger struct {
 	*flow.Run
 	file  *spool.File
 	types []arrow.DataType // of the ordinals, then of the wanted vectors
@@ -48,72 +48,72 @@ type runBlock struct {
 	run, delivered int32
 }
 
-func (s *spill) newSorter(file *spool.File, wants []table.Want) *sorter {
+func (s *spill) newMerger(file *spool.File, wants []table.Want) *merger {
 	slices.Sort(s.cuts)
 	s.cuts = slices.Compact(s.cuts)
-	sorter := &sorter{
+	merger := &merger{
 		Run: s.run, file: file, types: append([]arrow.DataType{int64Type}, table.StoredTypes(wants)...), cuts: s.cuts, segments: make([][]runBlock, len(s.cuts)),
 		names:      [2]string{s.plan.Inputs[table.Left].Name, s.plan.Inputs[table.Right].Name},
 		blockBytes: 2 * s.run.BatchBytes() / max(s.fanOut, s.mostParts()/4), mostRuns: s.mostParts() + 3,
 	}
-	sorter.levels = []level{sorter.newLevel(0)}
-	return sorter
+	merger.levels = []level{merger.newLevel(0)}
+	return merger
 }
 
-func (s *sorter) newLevel(first int32) level {
-	l := level{first: first, streams: make([]*spool.Stream, s.Threads)}
+func (m *merger) newLevel(first int32) level {
+	l := level{first: first, streams: make([]*spool.Stream, m.Threads)}
 	for i := range l.streams {
-		l.streams[i] = s.file.NewStream()
+		l.streams[i] = m.file.NewStream()
 	}
 	return l
 }
 
 // startRun ends the current run. Many runs would mean a great many small blocks, so it may merge some.
-func (s *sorter) startRun() error {
-	if !s.hasRows {
+func (m *merger) startRun() error {
+	if !m.hasRows {
 		return nil
 	}
-	s.levels[0].runs++
-	for i := 0; s.levels[i].runs == s.mostRuns; i++ {
-		if err := s.promote(i); err != nil {
+	m.levels[0].runs++
+	for i := 0; m.levels[i].runs == m.mostRuns; i++ {
+		if err := m.promote(i); err != nil {
 			return err
 		}
 	}
-	s.run, s.hasRows = s.run+1, false
+	m.run, m.hasRows = m.run+1, false
 	return nil
 }
 
 // promote makes one run of the runs of a level, which are the latest.
-func (s *sorter) promote(i int) error {
-	if i+1 == len(s.levels) {
-		s.levels = append(s.levels, s.newLevel(0))
+func (m *merger) promote(i int) error {
+	if i+1 == len(m.levels) {
+		m.levels = append(m.levels, m.newLevel(0))
 	}
-	full, next := s.levels[i], &s.levels[i+1]
-	err := s.Ranges(len(s.segments), 1, func(w *flow.Worker, segment, _ int) error {
-		blocks := s.segments[segment]
+	full, next := m.levels[i], &m.levels[i+1]
+	err := m.Ranges(len(m.segments), 1, func(w *flow.Worker, segment, _ int) error {
+		blocks := m.segments[segment]
 		at := sort.Search(len(blocks), func(i int) bool { return blocks[i].run >= full.first })
-		s.segments[segment] = slices.Clone(blocks[:at])
-		return s.mergeBlocks(w, blocks[at:], func(a *mem.Arena, vectors []vector.Vector, _ bool) error {
-			return s.write(w, a, next.streams[w.ID], vectors)
+		m.segments[segment] = slices.Clone(blocks[:at])
+		return m.mergeBlocks(w, blocks[at:], func(a *mem.Arena, vectors []vector.Vector, _ bool) error {
+			return m.write(w, a, next.streams[w.ID], vectors)
 		})
 	})
 	for _, stream := range full.streams {
 		stream.Free()
 	}
-	s.levels[i] = s.newLevel(s.run + 1)
+	m.levels[i] = m.newLevel(m.run + 1)
 	next.runs++
 	return err
 }
 
 // add takes rows of the current run, which stem from the given rows of one side.
-func (s *sorter) add(w *flow.Worker, vectors []vector.Vector, from *rows, origins []uint32) error {
+func (m *merger) add(w *flow.Worker, vectors []vector.Vector, from *rows, origins []uint32) error {
 	a := w.Arena()
 	defer w.Release(a)
 	ordinals := mem.Make[ordinal](a, len(origins))
 	for i, row := range origins {
 		ordinals[i] = from.ordinals[row]
 	}
-	return s.write(w, a, s.levels[0].streams[w.ID], append([]vector.Vector{vector.Fixed(int64Type, ordinals, nil)}, vectors...))
+	return m.write(w, a, m.levels[0].streams[w.ID], append([]vector.Vector{vector.Fixed(int64Type, ordinals, nil)}, vectors...))
 }
 
 func ordinalsOf(a *mem.Arena, vectors []vector.Vector) []ordinal {
@@ -121,20 +121,20 @@ func ordinalsOf(a *mem.Arena, vectors []vector.Vector) []ordinal {
 }
 
 // write cuts rows into blocks of the current run.
-func (s *sorter) write(w *flow.Worker, a *mem.Arena, stream *spool.Stream, vectors []vector.Vector) error {
+func (m *merger) write(w *flow.Worker, a *mem.Arena, stream *spool.Stream, vectors []vector.Vector) error {
 	ordinals := ordinalsOf(a, vectors)
-	batch, err := spool.NewBatch(a, vectors, s.types)
+	batch, err := spool.NewBatch(a, vectors, m.types)
 	if err != nil {
 		return err
 	}
-	step := max(1, int(int64(len(ordinals))*int64(s.blockBytes)/int64(1+batch.Bytes(a))))
+	step := max(1, int(int64(len(ordinals))*int64(m.blockBytes)/int64(1+batch.Bytes(a))))
 	scratch := w.Arena()
 	defer w.Release(scratch)
 	for at := 0; at < len(ordinals); scratch.Reset() {
-		segment, _ := slices.BinarySearch(s.cuts, ordinals[at]+1)
+		segment, _ := slices.BinarySearch(m.cuts, ordinals[at]+1)
 		end := min(len(ordinals), at+step)
-		if segment < len(s.cuts) {
-			n, _ := slices.BinarySearch(ordinals[at:end], s.cuts[segment])
+		if segment < len(m.cuts) {
+			n, _ := slices.BinarySearch(ordinals[at:end], m.cuts[segment])
 			end = at + n
 		}
 		block, err := stream.Write(scratch, batch, at, end)
@@ -142,9 +142,9 @@ func (s *sorter) write(w *flow.Worker, a *mem.Arena, stream *spool.Stream, vecto
 			return err
 		}
 		block.Order, at = int64(ordinals[at]), end
-		s.mu.Lock()
-		s.segments[segment-1], s.hasRows = append(s.segments[segment-1], runBlock{Block: block, run: s.run}), true
-		s.mu.Unlock()
+		m.mu.Lock()
+		m.segments[segment-1], m.hasRows = append(m.segments[segment-1], runBlock{Block: block, run: m.run}), true
+		m.mu.Unlock()
 	}
 	return nil
 }
