@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/tenon/tenon/internal/failpoint"
-
 	"github.com/tenon/tenon/internal/input"
 )
 

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenon/tenon/internal/fault"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenon/tenon/internal/fault"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
 )

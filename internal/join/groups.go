@@ -3,11 +3,10 @@ package join
 import (
 	"encoding/binary"
 
-	"github.com/tenon/tenon/internal/kernel"
-
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/plan"

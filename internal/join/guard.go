@@ -6,11 +6,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/tenon/tenon/internal/plan"
-
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"

@@ -8,12 +8,10 @@ import (
 	"sync/atomic"
 
 	"github.com/tenon/tenon/internal/equality"
-
-	"github.com/tenon/tenon/internal/flow"
-	"github.com/tenon/tenon/internal/plan"
-
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"

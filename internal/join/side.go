@@ -3,15 +3,13 @@ package join
 import (
 	"slices"
 
-	"github.com/tenon/tenon/internal/kernel"
-
-	"github.com/tenon/tenon/internal/plan"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"

@@ -3,11 +3,10 @@ package join
 import (
 	"slices"
 
-	"github.com/tenon/tenon/internal/plan"
-
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )

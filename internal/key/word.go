@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/tenon/tenon/internal/equality"
 
+	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"

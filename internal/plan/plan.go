@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tenon/tenon/internal/geo"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/columns"
 	"github.com/tenon/tenon/internal/condition"
 	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/geo"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/table"
 )

@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tenon/tenon/internal/value"
-
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/value"
 )
 
 // A sample is the first rows of a file, read in one dialect. It leaves out rows with nothing in them.

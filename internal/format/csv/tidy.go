@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tenon/tenon/internal/input"
-
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 )

@@ -6,10 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tenon/tenon/internal/vector"
-
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/vector"
 )
 
 // A grid splits rows that all repeat the first one's names and spacing, as

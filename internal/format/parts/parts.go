@@ -10,10 +10,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tenon/tenon/internal/geo"
-
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
+	"github.com/tenon/tenon/internal/geo"
 	"github.com/tenon/tenon/internal/input"
 	"github.com/tenon/tenon/internal/table"
 )
