@@ -107,6 +107,15 @@ func ExampleColumnPredicate() {
 	// 1,6
 }
 
+func ExampleColumnHasType() {
+	right := tenon.Read("right.csv", strings.NewReader("id,price,note,city\n1,5,x,Oslo\n"), tenon.Type("price", "number"))
+	wanted := tenon.ColumnHasType(tenon.Number).Or(tenon.ColumnNameIsIn("city"))
+	printCSV(text("id,name\n1,Ada\n").Join(right, tenon.On("id"), tenon.SelectLeft(tenon.AllColumns()), tenon.SelectRight(wanted)))
+	// Output:
+	// id,name,price,city
+	// 1,Ada,5,Oslo
+}
+
 func ExampleTable_Append() {
 	printCSV(text("parcel\nP1\nP2\n").Append(text("ref,name\nP2,Co-op\n"), tenon.OnPair("parcel", "ref"), tenon.Columns("name"), tenon.As("owner")))
 	// Output:

@@ -36,7 +36,11 @@ func (t *Table) Show(ctx context.Context, w io.Writer, layout Layout, options ..
 
 func (s *session) head(source table.Source, rows int) (display.Head, error) {
 	if s.cluster == nil {
-		return display.ReadHead(s.run, features.WithWKT(source), rows, "NULL", len(s.steps) > 0)
+		extent := display.OnlyHead
+		if len(s.steps) > 0 {
+			extent = display.ToEnd
+		}
+		return display.ReadHead(s.run, features.WithWKT(source), rows, "NULL", extent)
 	}
 	err := s.runRemote(source, remote.Job{Action: remote.Preview, Rows: rows})
 	return s.outcome.Head, err
