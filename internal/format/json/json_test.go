@@ -197,7 +197,7 @@ func FuzzRead(f *testing.F) {
 		if valid != stdjson.Valid([]byte(text)) && !strings.Contains(strings.ToLower(text), `\ud`) && len(text) < maxDepth {
 			t.Fatalf("valid is %v", valid)
 		}
-		out, err := rewritten(t, text, 1+int(step), Lines)
+		out, err := rewritten(t, text, 1+int(step)+len(text)/8, Lines) // many more chunks would slow the search
 		if _, whole := rewritten(t, text, chunkBytes, Lines); (err == nil) != (whole == nil) {
 			t.Fatalf("%v in chunks, %v whole", err, whole)
 		}
