@@ -79,6 +79,35 @@ func TestOlderFolder(t *testing.T) {
 	}
 }
 
+func TestSeveralOlderFolders(t *testing.T) {
+	t.Parallel()
+	on := spark.On(cluster(t), spark.NoReport())
+	f := folderOf(t, map[string]string{"l/part-0.csv": "k,v\n1,a\n2,b\n", "r/part-0.csv": "k,w\n1,x\n", "o [1]*.jsonl/part-0.txt": "{}\n", "lost/part-0.csv": "k\nold\n"})
+	left, out := tenon.Open(f.path("l")), f.path("o [1]*.jsonl")
+	write := func(right *tenon.Table, unmatched, out string) error {
+		_, err := left.Join(right, tenon.On("k"), tenon.UnmatchedLeft(f.path(unmatched))).WriteFile(t.Context(), out, on, tenon.Overwrite())
+		return err
+	}
+	// The unmatched rows do not need w, so it is only the result that fails.
+	if err := write(tenon.Open(f.path("r"), tenon.Type("w", "integer")), "lost", out); err == nil || !strings.Contains(err.Error(), "does not read as") {
+		t.Errorf("a bad cell gives the error %v", err)
+	}
+	if _, err := os.Stat(f.path("lost/part-0.csv")); err != nil {
+		t.Errorf("a failed job replaced the unmatched rows: %v", err)
+	}
+	if err := write(tenon.Open(f.path("r")), "l", f.path("r")); !errors.Is(err, tenon.ErrRequest) {
+		t.Errorf("replacing both inputs gives the error %v", err)
+	}
+	must(t, write(tenon.Open(f.path("r")), "l", out))
+	for want, written := range map[string]*tenon.Table{"k,v,w\n1,a,x\n": tenon.Open(out, tenon.InputFormat("jsonl")), "k,v\n2,b\n": left} {
+		var got strings.Builder
+		_, err := written.Write(t.Context(), &got)
+		if must(t, err); got.String() != want {
+			t.Errorf("a folder holds %q, want %q", &got, want)
+		}
+	}
+}
+
 func TestCatalogTable(t *testing.T) {
 	t.Parallel()
 	client, err := connect.New(connect.Target{Address: cluster(t)})
@@ -120,11 +149,13 @@ func TestExplainedSQLRuns(t *testing.T) {
 	}
 }
 
+const unfinishedParts = "_temporary/*/_temporary/*/part-*"
+
 // await returns once a job's tasks have begun to write in a folder, and fails if the job ends first.
 func await(t *testing.T, folder string, ended <-chan error) {
 	t.Helper()
 	for {
-		if begun, _ := filepath.Glob(filepath.Join(folder, "_temporary/*/_temporary/*/part-*")); begun != nil {
+		if begun, _ := filepath.Glob(filepath.Join(folder, unfinishedParts)); begun != nil {
 			return
 		}
 		select {
@@ -151,9 +182,9 @@ func TestInterrupt(t *testing.T) {
 	if err := <-ended; command.ProcessState.ExitCode() != 130 {
 		t.Errorf("the command ends with %v", err)
 	}
-	// Only a job that has been stopped clears its folder.
+	// Only a job that has been stopped takes its files away. A task that starts late may leave a folder.
 	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		left, _ := filepath.Glob(f.path("out/*"))
+		left, _ := filepath.Glob(filepath.Join(f.path("out"), unfinishedParts))
 		if left == nil {
 			return
 		}

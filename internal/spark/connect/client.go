@@ -6,8 +6,10 @@
 package connect
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net"
 	"net/http"
@@ -24,10 +26,13 @@ type Client struct {
 	token, session string
 	// reached says that the server has answered, and so may have a session to end.
 	reached bool
+	// patience is how long Configure waits.
+	patience time.Duration
 }
 
 const (
-	patience = 30 * time.Second
+	// A connection may take dialTime, and a change of settings greetingTime, since the server may have a session to start.
+	dialTime, greetingTime = 10 * time.Second, time.Minute
 	// reconnections is how often in a row a running job is sought again, after pauses that double from firstPause.
 	reconnections = 8
 	firstPause    = 100 * time.Millisecond
@@ -41,11 +46,11 @@ func New(target Target) (*Client, error) {
 	}
 	transport := &http.Transport{
 		Protocols: new(http.Protocols), TLSClientConfig: target.TLS.Clone(), DisableCompression: true,
-		DialContext: (&net.Dialer{Timeout: patience}).DialContext, TLSHandshakeTimeout: patience,
+		DialContext: (&net.Dialer{Timeout: dialTime}).DialContext, TLSHandshakeTimeout: dialTime,
 	}
 	transport.Protocols.SetHTTP2(e.secure)
 	transport.Protocols.SetUnencryptedHTTP2(!e.secure)
-	return &Client{endpoint: e, transport: transport, token: target.Token, session: uuid.NewString()}, nil
+	return &Client{endpoint: e, transport: transport, token: target.Token, session: uuid.NewString(), patience: greetingTime}, nil
 }
 
 // Configure changes settings of the session.
@@ -54,7 +59,15 @@ func (c *Client) Configure(ctx context.Context, settings map[string]string) erro
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		set = set.with(1, pair(name, settings[name]))
 	}
-	return c.call(ctx, "Config", nest(set, 3, 1), ignore) // operation.set
+	// A session begins with this call, so it is here that a port which accepts and never answers is found out.
+	silent := fmt.Errorf("%s did not answer in %v: check that Spark Connect is at that port", c.host, c.patience)
+	ctx, cancel := context.WithTimeoutCause(ctx, c.patience, silent)
+	defer cancel()
+	err := c.call(ctx, "Config", nest(set, 3, 1), ignore) // operation.set
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
 }
 
 // relation returns the Relation of a query.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/tenon/tenon/internal/fault"
 )
@@ -83,6 +84,15 @@ func TestTokenIsSentAndNeverShown(t *testing.T) {
 	target.TLS = &tls.Config{}
 	if err := clientOf(t, target).Configure(t.Context(), nil); err == nil || calls() != "Config" {
 		t.Errorf("a server that is not trusted gives the error %v, and gets the calls %s", err, calls())
+	}
+}
+
+func TestSilentServer(t *testing.T) {
+	target, _ := mock(t, func(c call) { <-c.Context().Done() })
+	c := clientOf(t, target)
+	c.patience = 50 * time.Millisecond
+	if err := c.Configure(t.Context(), nil); err == nil || !strings.Contains(err.Error(), "did not answer") {
+		t.Errorf("the error is %v", err)
 	}
 }
 

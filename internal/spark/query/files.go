@@ -108,11 +108,17 @@ func (s *Session) checkFolder(f fileSet) error {
 	if at := slices.IndexFunc(f.uris, func(uri string) bool { return extension(uri) != extension(f.uris[0]) }); at >= 0 {
 		return fmt.Errorf("%s holds files of different kinds, such as %s and %s: choose some with a glob", f.name, decoded(f.uris[0]), decoded(f.uris[at]))
 	}
-	logs, err := s.list("tenon_listing", f.glob+"/{_delta_log,.hoodie}/*")
-	if len(logs) > 0 {
+	logged, err := s.hasTableLog(f.glob)
+	if logged {
 		return sql.Refusal("%s is a Delta Lake or Hudi table, of whose files only some count: name it as table:NAME", f.name)
 	}
 	return err
+}
+
+// hasTableLog recognises the folder of a Delta Lake or Hudi table.
+func (s *Session) hasTableLog(glob string) (bool, error) {
+	logs, err := s.list("tenon_listing", glob+"/{_delta_log,.hoodie}/*")
+	return len(logs) > 0, err
 }
 
 // position selects where a row is: its file, the offset of the stretch that its task reads, and its number there.

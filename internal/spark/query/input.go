@@ -37,6 +37,12 @@ func (s *Session) Open(path string, options catalog.Options, declare func(table.
 	if err := checkReading(options); err != nil {
 		return nil, err
 	}
+	if s.inputs == 0 && s.result.path != "" {
+		// Opening may take a pass over the input, which is wasted if the result has nowhere to go.
+		if _, err := s.replaceable(s.result.path); err != nil {
+			return nil, err
+		}
+	}
 	s.inputs++
 	in := &input{relation: &relation{session: s, name: path}, options: options, id: numbered("input", s.inputs), view: numbered("tenon_source", s.inputs)}
 	open := in.openFiles
@@ -138,6 +144,9 @@ func (in *input) openFiles() (err error) {
 	}
 	if in.fileSet, err = s.find(in.view, in.relation.name); err != nil {
 		return err
+	}
+	for _, uri := range in.uris {
+		s.read[uri] = true
 	}
 	if f, err := s.Formats.Named(extension(in.uris[0])); named == "" && err == nil {
 		named = f.Name

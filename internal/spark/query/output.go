@@ -8,8 +8,6 @@ import (
 
 	"github.com/tenon/tenon/internal/compress"
 	"github.com/tenon/tenon/internal/display"
-	"github.com/tenon/tenon/internal/fault"
-	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/spark/connect"
 	"github.com/tenon/tenon/internal/spark/sql"
 	"github.com/tenon/tenon/internal/table"
@@ -17,14 +15,6 @@ import (
 
 // maxPreview is the most rows that come back to be shown.
 const maxPreview = 10_000
-
-// A write is a table on its way to a folder.
-type write struct {
-	rows *relation
-	destination
-	// older lists the files that it replaces.
-	older []string
-}
 
 // A destination is a folder, and one of csv, tsv, jsonl and parquet.
 type destination struct {
@@ -46,43 +36,11 @@ func (s *Session) destination(path, formatName string) (destination, error) {
 	}
 	_, named := compress.Split(formatName)
 	_, implied := compress.Split(path)
-	return destination{path, f.Name, cmp.Or(named, implied)}, nil
-}
-
-// planWrites checks each folder that the job will write. The result's comes last.
-func (s *Session) planWrites(result *relation, job remote.Job) (writes []write, err error) {
-	if job.Action == remote.Preview && job.Rows > maxPreview {
-		return nil, sql.Refusal("at most %d rows come back to be shown: have the cluster write more with -o", maxPreview)
+	codec := cmp.Or(named, implied)
+	if codec != nil && codec.Name != "gzip" {
+		return destination{}, sql.Refusal("it compresses text with gzip (.gz), and not with %s", codec.Name)
 	}
-	add := func(rows *relation, path, formatName string) error {
-		w := write{rows: rows}
-		if w.destination, err = s.destination(path, formatName); err != nil {
-			return err
-		}
-		for _, other := range writes {
-			if strings.HasPrefix(w.path+"/", other.path+"/") || strings.HasPrefix(other.path+"/", w.path+"/") {
-				return fault.Request("%s and %s are named for two outputs, and one would replace the other", other.path, w.path)
-			}
-		}
-		if w.older, err = s.list("tenon_listing", literally(w.path)); err == nil && len(w.older) > 0 && !s.Output.Overwrite {
-			return fault.Request("%s is there already and is not empty: add --overwrite to replace it", path)
-		}
-		writes = append(writes, w)
-		return err
-	}
-	for _, st := range s.steps {
-		for which, path := range st.Unmatched {
-			if path != "" && job.Action != remote.Explain {
-				if err := add(st.sides[which].unmatchedRows(), path, ""); err != nil {
-					return nil, err
-				}
-			}
-		}
-	}
-	if job.Action == remote.Write {
-		err = add(result, s.Output.Path, s.Output.Format)
-	}
-	return writes, err
+	return destination{path, f.Name, codec}, nil
 }
 
 func (s *Session) write(w write) error {
@@ -101,6 +59,16 @@ func (s *Session) write(w write) error {
 		return s.replace(w, cells, sink)
 	}
 	return s.attempt(func() error { return s.cluster.Write(s.run.Context, s.complete(cells.from(w.rows.rows)), sink) })
+}
+
+// rehearse computes every cell of a write, and keeps none.
+func (s *Session) rehearse(w write) error {
+	cells, err := s.cells(w, &connect.Sink{Options: map[string]string{}})
+	if err != nil {
+		return err
+	}
+	nowhere := connect.Sink{Path: w.path, Format: "noop", Mode: connect.Append}
+	return s.attempt(func() error { return s.cluster.Write(s.run.Context, s.complete(cells.from(w.rows.rows)), nowhere) })
 }
 
 // cells selects the columns as a format has them, and completes the sink for that format.

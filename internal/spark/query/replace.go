@@ -15,7 +15,7 @@ import (
 	"github.com/tenon/tenon/internal/spark/sql"
 )
 
-// tidyingTime is how long it may take to drop what replace made.
+// tidyingTime is how long it may take, after an interrupt, to drop what replace made.
 const tidyingTime = 5 * time.Second
 
 // replace puts a result in the place of an older folder, which a failed job leaves alone.
@@ -26,19 +26,17 @@ const tidyingTime = 5 * time.Second
 func (s *Session) replace(w write, cells selection, sink connect.Sink) error {
 	id := "tenon_" + strings.ToLower(rand.Text())
 	folder, _ := path.Split(w.path)
-	if folder == "" {
-		return sql.Refusal("--overwrite needs the whole path of %s", w.path)
-	}
 	aside, database, partition := folder+"."+id, sql.Name(id), sql.Name(id+"_part")
 	result := database + ".result"
+	// An interrupt may come when the database has been made and the answer is still on its way.
+	defer s.tidy("DROP TABLE IF EXISTS "+result, "DROP DATABASE IF EXISTS "+database)
 	if _, err := s.ask(sql.F("CREATE DATABASE $1 LOCATION $2", database, sql.Text(aside))); err != nil {
 		return fmt.Errorf("replacing %s safely takes the right to create a database, so write to a new folder instead: %w", w.path, err)
 	}
-	defer s.tidy("DROP TABLE IF EXISTS "+result, "DROP DATABASE "+database)
 
 	var options []sql.Expr
 	for _, name := range slices.Sorted(maps.Keys(sink.Options)) {
-		options = append(options, sql.Text(name)+" "+sql.Text(sink.Options[name]))
+		options = append(options, sql.Text(name)+" = "+sql.Text(sink.Options[name]))
 	}
 	query := sql.F("SELECT *, 0 AS $1 FROM ($2)", partition, cells.from(w.rows.rows))
 	for _, statement := range []sql.Expr{
@@ -72,8 +70,9 @@ func (s *Session) replace(w write, cells selection, sink connect.Sink) error {
 
 // tidy runs statements even after an interrupt, until one fails.
 func (s *Session) tidy(statements ...sql.Expr) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.run.Context), tidyingTime)
+	ctx, cancel := context.WithCancel(context.WithoutCancel(s.run.Context))
 	defer cancel()
+	defer context.AfterFunc(s.run.Context, func() { time.AfterFunc(tidyingTime, cancel) })()
 	for _, statement := range statements {
 		if _, err := s.cluster.Query(ctx, string(statement)); err != nil {
 			return

@@ -40,13 +40,24 @@ func (s *script) complete(query sql.Expr) string {
 	for _, name := range slices.Backward(s.names) {
 		if body := s.bodies[name]; needed[name] {
 			need(body)
-			parts = append(parts, string(name)+" AS (\n  "+strings.ReplaceAll(string(body), "\n", "\n  ")+")")
+			parts = append(parts, string(name)+" AS (\n  "+indented(body)+")")
 		}
 	}
 	if slices.Reverse(parts); parts == nil {
 		return string(query)
 	}
 	return "WITH " + strings.Join(parts, ",\n") + "\n" + string(query)
+}
+
+// indented leaves alone a line end that is part of a name.
+func indented(body sql.Expr) string {
+	quotedOrLineEnd := regexp.MustCompile("'[^']*'|`[^`]*`|\n")
+	return quotedOrLineEnd.ReplaceAllStringFunc(string(body), func(found string) string {
+		if found == "\n" {
+			return "\n  "
+		}
+		return found
+	})
 }
 
 // A selection is the items of a SELECT.

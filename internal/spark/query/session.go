@@ -63,6 +63,10 @@ type Session struct {
 	preamble []sql.Expr
 	// unsent has the settings until the first request, so that what can be refused at once needs no cluster.
 	unsent map[string]string
+	// result is where Output goes.
+	result destination
+	// read has the URIs of the inputs' files.
+	read   map[string]bool
 	inputs int
 	texts  []*csvInput
 	steps  []*step
@@ -70,12 +74,12 @@ type Session struct {
 
 // Start does not yet turn to the cluster.
 func Start(run *flow.Run, cluster Cluster, settings remote.Settings, options Options) (remote.Session, error) {
-	s := &Session{Settings: settings, Options: options, run: run, cluster: cluster}
+	s := &Session{Settings: settings, Options: options, run: run, cluster: cluster, read: map[string]bool{}}
 	return s, s.start()
 }
 
-func (s *Session) start() error {
-	if _, err := s.destination(s.Output.Path, s.Output.Format); err != nil {
+func (s *Session) start() (err error) {
+	if s.result, err = s.destination(s.Output.Path, s.Output.Format); err != nil {
 		return err
 	}
 	if s.Zone != nil {
@@ -195,6 +199,9 @@ func (s *Session) Run(source table.Source, job remote.Job) (outcome remote.Outco
 	if err != nil {
 		return outcome, err
 	}
+	if job.Action == remote.Preview && job.Rows > maxPreview {
+		return outcome, sql.Refusal("at most %d rows come back to be shown: have the cluster write more with -o", maxPreview)
+	}
 	writes, err := s.planWrites(result, job)
 	if err != nil {
 		return outcome, err
@@ -202,10 +209,8 @@ func (s *Session) Run(source table.Source, job remote.Job) (outcome remote.Outco
 	if outcome.Report, err = s.account(result, job); err != nil {
 		return outcome, err
 	}
-	for _, w := range writes {
-		if err := s.write(w); err != nil {
-			return outcome, err
-		}
+	if err := s.writeAll(writes); err != nil {
+		return outcome, err
 	}
 	switch job.Action {
 	case remote.Preview:
