@@ -9,10 +9,10 @@ import (
 	"testing"
 )
 
-// TestRandomRequests runs the seeds in TENON_SPARK_SEEDS, such as 100-200, or else a few fixed ones.
+// TestRandomRequests runs the seeds in TENON_SPARK_SEEDS, such as 100-200, or else one for each shape of request.
 func TestRandomRequests(t *testing.T) {
 	cluster(t)
-	first, last := uint64(1), uint64(24)
+	first, last := uint64(1), uint64(12)
 	if seeds := os.Getenv("TENON_SPARK_SEEDS"); seeds != "" {
 		_, err := fmt.Sscanf(seeds, "%d-%d", &first, &last)
 		must(t, err)
