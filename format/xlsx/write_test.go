@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -67,9 +68,14 @@ func TestAnyTextSurvives(t *testing.T) {
 		}
 		_ = json.NewEncoder(&table).Encode(map[string]string{"<a&b>": text})
 	}
-	want, err := convert(t, []byte(table.String()), "in.jsonl", "jsonl")
-	if got := roundTrip(t, table.String(), "in.jsonl", "jsonl"); err != nil || got != want {
-		t.Errorf("the text changed (%v)", err)
+	// Straight from JSON to JSON, the escapes would stay as they are written.
+	typed, typedErr := convert(t, []byte(table.String()), "in.jsonl", "arrow")
+	want, err := convert(t, []byte(typed), "in.arrow", "jsonl")
+	if err = errors.Join(typedErr, err); err != nil {
+		t.Fatal(err)
+	}
+	if got := roundTrip(t, table.String(), "in.jsonl", "jsonl"); got != want {
+		t.Error("the text changed")
 	}
 }
 

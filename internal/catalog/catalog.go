@@ -55,7 +55,7 @@ func (c Catalog) forInput(name, path string, head []byte) (format.Format, error)
 	}
 	plain, _ := compress.Split(path)
 	extension := extensionOf(plain)
-	if f, ok := c.withExtension(extension); ok && (!f.IsText || containerOf(head) == "") {
+	if f, ok := c.withExtension(extension); ok && !IsVague(extension) && (!f.IsText || containerOf(head) == "") {
 		return f, nil
 	}
 	if container := containerOf(head); container != "" {
@@ -69,6 +69,9 @@ func (c Catalog) forInput(name, path string, head []byte) (format.Format, error)
 	}
 	return c[0], nil
 }
+
+// IsVague reports an extension that stands for CSV in an output, but that an input of JSON may have too.
+func IsVague(extension string) bool { return extension == ".txt" || extension == ".dat" }
 
 // startsAsJSON recognises an object, or an array of them, in a file whose name says nothing.
 func startsAsJSON(head []byte) bool {

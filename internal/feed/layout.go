@@ -94,6 +94,8 @@ func (o *Options) lineFormat(name string, head []byte) string {
 	switch {
 	case err != nil && o.Format != "":
 		return ""
+	case o.Format == "" && catalog.IsVague(filepath.Ext(name)) && bytes.HasPrefix(text, []byte(`{"`)):
+		return json.Lines.Name
 	case err != nil && bytes.HasPrefix(text, []byte("{")), f.Name == json.Lines.Name:
 		return json.Lines.Name
 	case f.Name == json.Array.Name && bytes.HasPrefix(text, []byte("{")):

@@ -77,9 +77,8 @@ func (l *layout) route(want table.Want, cellOf func(output int) plan.Cell) (r re
 }
 
 // carry adds want to a side's payload, unless it is there already, and returns its slot.
-func (l *layout) carry(side table.Side, want table.Want) (slot int) {
-	l.payload[side], slot = table.AddWant(l.payload[side], want)
-	return slot
+func (l *layout) carry(side table.Side, want table.Want) int {
+	return table.AddWant(&l.payload[side], want)
 }
 
 // A selection is some rows of the output: for each, a row of either side or NoRow.

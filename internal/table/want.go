@@ -72,16 +72,17 @@ func (w Want) Blank(a *mem.Arena) ([]byte, error) {
 }
 
 // AddWant appends want, unless it is among wants already, and returns where it is.
-func AddWant(wants []Want, want Want) (_ []Want, slot int) {
+func AddWant(wants *[]Want, want Want) (slot int) {
 	sameColumn := func(a, b Column) bool {
 		return a.Index == b.Index && a.As.Name == b.As.Name && arrow.TypeEqual(a.As.Type, b.As.Type)
 	}
-	for slot, known := range wants {
+	for slot, known := range *wants {
 		if known.Speller == want.Speller && slices.EqualFunc(known.Columns, want.Columns, sameColumn) {
-			return wants, slot
+			return slot
 		}
 	}
-	return append(wants, want), len(wants)
+	*wants = append(*wants, want)
+	return len(*wants) - 1
 }
 
 // StoredTypes returns the type of the vector that answers each want.

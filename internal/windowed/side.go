@@ -39,10 +39,7 @@ func (s *side) timeField() table.Field {
 }
 
 // slot returns where blocks have a want, which it adds if it is new.
-func (s *side) slot(want table.Want) (slot int) {
-	s.kept, slot = table.AddWant(s.kept, want)
-	return slot
-}
+func (s *side) slot(want table.Want) int { return table.AddWant(&s.kept, want) }
 
 // keys returns those of the plan's keys that the user gave.
 func (s *side) keys() []plan.Key {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/catalog"
+
 	"github.com/tenon/tenon/internal/compress"
 	"github.com/tenon/tenon/internal/spark/connect"
 	"github.com/tenon/tenon/internal/spark/sql"
@@ -98,7 +100,7 @@ func decoded(text string) string {
 // extension leaves out that of a compression, and a number.
 func extension(uri string) string {
 	plain, _ := compress.Split(uri)
-	if e := strings.ToLower(path.Ext(plain)); strings.Trim(e, ".0123456789") != "" {
+	if e := strings.ToLower(path.Ext(plain)); strings.Trim(e, ".0123456789") != "" && !catalog.IsVague(e) {
 		return e
 	}
 	return ""
