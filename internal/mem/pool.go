@@ -51,7 +51,9 @@ type block struct {
 	data     []byte
 	mapped   bool
 	wasteful bool
-	counted  atomic.Int64
+	// reused says that the pages serve many batches, so that getting them quickly is worth little waste.
+	reused  bool
+	counted atomic.Int64
 }
 
 // An ExhaustedError is the panic value when the system refuses memory.
@@ -127,8 +129,9 @@ func Reserve[T Plain](p *Pool, n int) []T {
 func (p *Pool) Count(bytes int) { p.count(&p.loose, bytes) }
 
 // reserve returns a zeroed block that is not counted yet: untouched pages cost nothing.
-func (p *Pool) reserve(size int) *block {
-	b := new(block)
+func (p *Pool) reserve(size int) *block { return p.add(new(block), size) }
+
+func (p *Pool) add(b *block, size int) *block {
 	p.grow(b, size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -139,7 +142,7 @@ func (p *Pool) reserve(size int) *block {
 // grow gives a block at least size bytes, and keeps its contents.
 func (p *Pool) grow(b *block, size int) {
 	p.stopWasting(b)
-	if canMap && size >= wastefulFrom && size <= hugeFrom {
+	if canMap && size >= wastefulFrom && size <= hugeFrom && (!b.reused || size >= HugePage*3/4) {
 		if b.wasteful = true; p.wasteful.Add(-1) < 0 {
 			p.stopWasting(b)
 		}
