@@ -56,6 +56,14 @@ func (c *Compiled) bind(run *flow.Run, sources [2]table.Source) (*bound, error) 
 func (b *bound) Columns(side table.Side) []table.Column { return b.compiler.Columns(side) }
 func (b *bound) Terms(side table.Side) []arrow.DataType { return b.terms.Types(side) }
 
+func (b *bound) Verbatim(side table.Side, term int) (table.Column, bool) {
+	columns := b.Columns(side)
+	if at, ok := b.terms.Verbatim(side, term, columns); ok {
+		return columns[at], true
+	}
+	return table.Column{}, false
+}
+
 func (b *bound) Warnings() []string {
 	warnings := b.compiler.Warnings()
 	if b.rank != nil && !b.rank.asOf && isCall(b.rank.score, "jaro_winkler") {

@@ -74,6 +74,8 @@ func Compile(request Request, tables [2]table.Description, options equality.Opti
 // Bound is a condition whose every type is settled.
 type Bound interface {
 	match.Condition
+	// Verbatim returns the column whose values are those of a term, if there is one.
+	Verbatim(side table.Side, term int) (table.Column, bool)
 	// Growth returns how many times their size a matcher may add to the right rows prepared so far, as it does to large shapes.
 	Growth() int64
 	// DistanceType returns the type of the vectors in match.Pairs.Distance, or nil without such a column.

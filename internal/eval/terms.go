@@ -122,6 +122,16 @@ func (t *Terms) Types(side table.Side) []arrow.DataType {
 	return types
 }
 
+// Verbatim returns the place among a side's Columns of the one whose values Prepare stores unchanged as a term, if there is one.
+func (t *Terms) Verbatim(side table.Side, term int, columns []table.Column) (int, bool) {
+	n := t.trees[side][term]
+	if n.Op != Column {
+		return 0, false
+	}
+	own := columns[n.Index].As.Type
+	return n.Index, (own.ID() == arrow.STRING || own.ID() == arrow.INT64) && arrow.TypeEqual(own, n.Type.storage()) && !n.Type.lenient
+}
+
 // Prepare computes one side's terms on a forced batch of its Columns.
 func (t *Terms) Prepare(a *mem.Arena, side table.Side, batch table.Batch) ([]vector.Vector, error) {
 	vectors := make([]vector.Vector, len(t.trees[side]))

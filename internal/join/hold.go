@@ -3,6 +3,9 @@ package join
 import (
 	"errors"
 	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/key"
@@ -19,8 +22,8 @@ type holder struct {
 	*side
 	count    int
 	keys     *key.Store
-	vectors  []vector.Store // nil where a vector is not needed again
-	terms    []vector.Store
+	vectors  []vector.Store           // nil where a vector is not needed again
+	terms    []vector.Store           // nil where the payload has the same values
 	ordinals *mem.Region[ordinal]     // nil unless the rows were spilled
 	places   *mem.Region[packedPlace] // nil unless a guard may have to name a row
 }
@@ -51,8 +54,10 @@ func (s *side) newHolder(pool *mem.Pool) (*holder, error) {
 			h.vectors[i] = vector.NewStore(pool, want.Columns[0].As.Type)
 		}
 	}
-	for _, t := range s.termTypes() {
-		h.terms = append(h.terms, vector.NewStore(pool, t))
+	for term, t := range s.termTypes() {
+		if h.terms = append(h.terms, nil); s.carrierOf(term) < 0 {
+			h.terms[term] = vector.NewStore(pool, t)
+		}
 	}
 	if s.spill != nil {
 		h.ordinals = mem.NewRegion[ordinal](pool)
@@ -124,7 +129,20 @@ func (h *holder) rows() (_ *rows, err error) {
 		}
 	}
 	r.terms, err = collect(h.terms, h.count)
+	for term := range r.terms {
+		if h.terms[term] == nil {
+			r.terms[term] = r.payload()[h.carrierOf(term)]
+		}
+	}
 	return r, err
+}
+
+// carrierOf returns the place in the payload of a column that has a term's values, or -1.
+func (s *side) carrierOf(term int) int {
+	column, ok := s.condition.Verbatim(s.which, term)
+	return slices.IndexFunc(s.wants[s.payloadFrom:], func(want table.Want) bool {
+		return ok && want.Speller == nil && want.Columns[0].Index == column.Index && arrow.TypeEqual(want.Columns[0].As.Type, column.As.Type)
+	})
 }
 
 func collect(stores []vector.Store, rows int) (vectors []vector.Vector, err error) {
