@@ -9,19 +9,25 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// withProber holds some right rows for as long as use runs.
-func (s *spill) withProber(right part, use func(pool *mem.Pool, p *prober) error) error {
+// withHeld holds a part of one side for as long as use runs.
+func (s *spill) withHeld(side table.Side, p part, use func(pool *mem.Pool, held *rows) error) error {
 	pool := s.pool.Child()
 	defer pool.Close()
-	held, err := s.sides[table.Right].hold(pool, s.codecs[table.Right].feed(right))
+	held, err := s.sides[side].hold(pool, s.codecs[side].feed(p))
 	if err != nil {
 		return err
 	}
-	p, err := s.newProber(pool, held)
-	if err != nil {
-		return err
-	}
-	return use(pool, p)
+	return use(pool, held)
+}
+
+func (s *spill) withProber(right part, use func(pool *mem.Pool, p *prober) error) error {
+	return s.withHeld(table.Right, right, func(pool *mem.Pool, held *rows) error {
+		p, err := s.newProber(pool, held)
+		if err != nil {
+			return err
+		}
+		return use(pool, p)
+	})
 }
 
 // joinWhole joins left rows with all the right rows that they can match, as if those were the inputs.

@@ -157,15 +157,11 @@ func (s *spill) compareRepeats(left, right part) error {
 }
 
 func (s *spill) withGrouped(left part, use func(pool *mem.Pool, g grouped) error) error {
-	pool := s.pool.Child()
-	defer pool.Close()
-	held, err := s.sides[table.Left].hold(pool, s.codecs[table.Left].feed(left))
-	if err != nil {
-		return err
-	}
-	g, err := s.newGrouped(pool, held)
-	if err != nil {
-		return err
-	}
-	return use(pool, g)
+	return s.withHeld(table.Left, left, func(pool *mem.Pool, held *rows) error {
+		g, err := s.newGrouped(pool, held)
+		if err != nil {
+			return err
+		}
+		return use(pool, g)
+	})
 }
