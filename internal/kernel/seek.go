@@ -6,7 +6,7 @@ import (
 )
 
 // BucketSlots is how many slots of a hash table share a cache line.
-const BucketSlots = 8
+const BucketSlots = 16
 
 // The odd multipliers of MixOne.
 const (
@@ -29,28 +29,28 @@ func Mix(hashes, words []uint64, seed uint64) {
 }
 
 // Seek searches a table that is not full for each hash, from the start of the
-// bucket that its high half picks. It stops at the first slot whose low half is
-// zero or whose high half is the hash's low half, and puts that slot's index in
-// at and one less than its low half in rows. Empty slots may be filled meanwhile.
-func Seek(at, rows []uint32, table, hashes []uint64) {
+// bucket that its high half picks. It stops at the first slot that is zero or
+// has the hash's bits outside rowMask, and puts that slot's index in at and one
+// less than its bits within rowMask in rows. Empty slots may be filled meanwhile.
+func Seek(at, rows, table []uint32, hashes []uint64, rowMask uint32) {
 	_ = table[BucketSlots:]
-	seek(at[:len(hashes)], rows[:len(hashes)], table, hashes)
+	seek(at[:len(hashes)], rows[:len(hashes)], table, hashes, rowMask)
 }
 
 func home(hash uint64, slots int) uint32 {
 	return uint32(hash>>32*uint64(slots/BucketSlots)>>32) * BucketSlots
 }
 
-func seekGo(at, rows []uint32, table, hashes []uint64) {
+func seekGo(at, rows, table []uint32, hashes []uint64, rowMask uint32) {
 	// The first loop has no branch on what it loads, so its cache misses overlap.
 	for i, hash := range hashes {
 		at[i] = home(hash, len(table))
-		rows[i] = uint32(atomic.LoadUint64(&table[at[i]]))
+		rows[i] = atomic.LoadUint32(&table[at[i]])
 	}
 	for i, hash := range hashes {
 		for index := at[i]; ; {
-			if slot := atomic.LoadUint64(&table[index]); uint32(slot) == 0 || uint32(slot>>32) == uint32(hash) {
-				at[i], rows[i] = index, uint32(slot)-1
+			if slot := atomic.LoadUint32(&table[index]); slot == 0 || slot^uint32(hash) <= rowMask {
+				at[i], rows[i] = index, slot&rowMask-1
 				break
 			}
 			if index++; int(index) == len(table) {

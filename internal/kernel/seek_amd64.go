@@ -2,14 +2,14 @@
 
 package kernel
 
-func seek(at, rows []uint32, table, hashes []uint64) {
+func seek(at, rows, table []uint32, hashes []uint64, rowMask uint32) {
 	switch level {
 	case AVX512:
-		seekAVX512(at, rows, table, hashes)
+		seekAVX512(at, rows, table, hashes, rowMask)
 	case AVX2:
-		seekAVX2(at, rows, table, hashes)
+		seekAVX2(at, rows, table, hashes, rowMask)
 	default:
-		seekGo(at, rows, table, hashes)
+		seekGo(at, rows, table, hashes, rowMask)
 	}
 }
 
@@ -46,10 +46,10 @@ func sift(s *Sieve, at []uint32, words []uint64) (done, passed int) {
 }
 
 //go:noescape
-func seekAVX2(at, rows []uint32, table, hashes []uint64)
+func seekAVX2(at, rows, table []uint32, hashes []uint64, rowMask uint32)
 
 //go:noescape
-func seekAVX512(at, rows []uint32, table, hashes []uint64)
+func seekAVX512(at, rows, table []uint32, hashes []uint64, rowMask uint32)
 
 //go:noescape
 func mixAVX512(hashes, words []uint64, seed uint64)

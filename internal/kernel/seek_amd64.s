@@ -11,29 +11,37 @@
 	MOVL  4(R8)(i*8), AX \
 	IMULQ R9, AX         \
 	SHRQ  $32, AX        \
-	SHLQ  $3, AX
+	SHLQ  $4, AX
 
-// Each form of MATCH leaves in R10 two bits for each slot of the bucket at AX: one
-// set if it is empty, and one if it has the tag. One comparison finds both.
+// Each form of MATCH leaves in R10 a bit for each slot of the bucket at AX that
+// is empty or has the tag. Register 3 has the bits of the tag; Y4 is zero.
+#define MATCH_HALF(offset, out) \
+	VMOVDQU   offset(SI)(AX*4), Y1 \
+	VPXOR     Y0, Y1, Y2           \
+	VPAND     Y3, Y2, Y2           \
+	VPMINUD   Y1, Y2, Y2           \
+	VPCMPEQD  Y4, Y2, Y2           \
+	VMOVMSKPS Y2, out
+
 #define MATCH_AVX2 \
-	VPBROADCASTQ (R8)(BX*8), Y0       \
-	VPSLLQ       $32, Y0, Y0          \
-	VPCMPEQD     (SI)(AX*8), Y0, Y1   \
-	VPCMPEQD     32(SI)(AX*8), Y0, Y2 \
-	VMOVMSKPS    Y1, R10              \
-	VMOVMSKPS    Y2, R11              \
-	SHLL         $8, R11              \
+	VPBROADCASTD (R8)(BX*8), Y0 \
+	MATCH_HALF(0, R10)          \
+	MATCH_HALF(32, R11)         \
+	SHLL         $8, R11        \
 	ORL          R11, R10
 
 #define MATCH_AVX512 \
-	VPBROADCASTD.Z (R8)(BX*8), K2, Z0 \
-	VPCMPEQD       (SI)(AX*8), Z0, K1 \
-	KMOVW          K1, R10
+	VPBROADCASTD (R8)(BX*8), Z0    \
+	VMOVDQU32    (SI)(AX*4), Z1    \
+	VPTERNLOGD   $0x28, Z3, Z1, Z0 \ // the tag's bits that differ
+	VPMINUD      Z1, Z0, Z0        \
+	VPTESTNMD    Z0, Z0, K1        \
+	KMOVW        K1, R10
 
-// SEEK takes at in DI, rows in DX, table in SI and R12, and hashes in R8 and CX.
+// SEEK takes at in DI, rows in DX, table in SI and R12, hashes in R8 and CX, and the row mask in R13.
 #define SEEK(match) \
 	MOVQ       R12, R9                 \
-	SHRQ       $3, R9                  \
+	SHRQ       $4, R9                  \
 	XORL       BX, BX                  \
 	JMP        test                    \
 loop:                                  \
@@ -41,16 +49,16 @@ loop:                                  \
 	CMPQ       R10, CX                 \
 	CMOVQGE    BX, R10                 \
 	HOME(R10)                          \
-	PREFETCHT0 (SI)(AX*8)              \
+	PREFETCHT0 (SI)(AX*4)              \
 	HOME(BX)                           \
 bucket:                                \
 	match                              \
 	TZCNTL     R10, R10                \
 	JCS        full                    \
-	SHRL       $1, R10                 \
 	ADDQ       R10, AX                 \
 	MOVL       AX, (DI)(BX*4)          \
-	MOVL       (SI)(AX*8), AX          \
+	MOVL       (SI)(AX*4), AX          \
+	ANDL       R13, AX                 \
 	DECL       AX                      \
 	MOVL       AX, (DX)(BX*4)          \
 	INCQ       BX                      \
@@ -66,26 +74,34 @@ full:                                  \
 	XORL       AX, AX                  \
 	JMP        bucket
 
-// func seekAVX2(at, rows []uint32, table, hashes []uint64)
-TEXT ·seekAVX2(SB), NOSPLIT, $0-96
-	MOVQ at_base+0(FP), DI
-	MOVQ rows_base+24(FP), DX
-	MOVQ table_base+48(FP), SI
-	MOVQ table_len+56(FP), R12
-	MOVQ hashes_base+72(FP), R8
-	MOVQ hashes_len+80(FP), CX
+// func seekAVX2(at, rows, table []uint32, hashes []uint64, rowMask uint32)
+TEXT ·seekAVX2(SB), NOSPLIT, $0-100
+	MOVQ         at_base+0(FP), DI
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         table_base+48(FP), SI
+	MOVQ         table_len+56(FP), R12
+	MOVQ         hashes_base+72(FP), R8
+	MOVQ         hashes_len+80(FP), CX
+	MOVL         rowMask+96(FP), R13
+	MOVL         R13, AX
+	NOTL         AX
+	VMOVD        AX, X3
+	VPBROADCASTD X3, Y3
+	VPXOR        Y4, Y4, Y4
 	SEEK(MATCH_AVX2)
 
-// func seekAVX512(at, rows []uint32, table, hashes []uint64)
-TEXT ·seekAVX512(SB), NOSPLIT, $0-96
-	MOVQ  at_base+0(FP), DI
-	MOVQ  rows_base+24(FP), DX
-	MOVQ  table_base+48(FP), SI
-	MOVQ  table_len+56(FP), R12
-	MOVQ  hashes_base+72(FP), R8
-	MOVQ  hashes_len+80(FP), CX
-	MOVL  $0xaaaa, AX
-	KMOVW AX, K2                  // the tags' lanes
+// func seekAVX512(at, rows, table []uint32, hashes []uint64, rowMask uint32)
+TEXT ·seekAVX512(SB), NOSPLIT, $0-100
+	MOVQ         at_base+0(FP), DI
+	MOVQ         rows_base+24(FP), DX
+	MOVQ         table_base+48(FP), SI
+	MOVQ         table_len+56(FP), R12
+	MOVQ         hashes_base+72(FP), R8
+	MOVQ         hashes_len+80(FP), CX
+	MOVL         rowMask+96(FP), R13
+	MOVL         R13, AX
+	NOTL         AX
+	VPBROADCASTD AX, Z3
 	SEEK(MATCH_AVX512)
 
 // func mixAVX512(hashes, words []uint64, seed uint64)

@@ -2,7 +2,9 @@
 
 package kernel
 
-func seek(at, rows []uint32, table, hashes []uint64)          { seekGo(at, rows, table, hashes) }
+func seek(at, rows, table []uint32, hashes []uint64, rowMask uint32) {
+	seekGo(at, rows, table, hashes, rowMask)
+}
 func mix(_, _ []uint64, _ uint64) int                         { return 0 }
 func agreeing(_, _ []uint64, _ []uint32) int                  { return 0 }
 func sift(*Sieve, []uint32, []uint64) (done, passed int)      { return 0, 0 }

@@ -7,20 +7,20 @@ import (
 
 func FuzzSeek(f *testing.F) {
 	fuzzLevels(f, func(t *testing.T, data []byte) {
-		table, hashes := make([]uint64, 5*BucketSlots), make([]uint64, len(data))
+		table, hashes := make([]uint32, 3*BucketSlots), make([]uint64, len(data))
 		for i, b := range data {
-			table[i%len(table)] = uint64(b%16)<<32 | uint64(b)
-			hashes[i] = uint64(i)*0x9e3779b9<<32 | uint64(b%32)
+			table[i%len(table)] = uint32(b%16)<<28 | uint32(b)
+			hashes[i] = uint64(i)*0x9e3779b9<<32 | uint64(b%15)<<28 | uint64(i%256)
 		}
 		table[len(data)%len(table)] = 0
 		at, rows := make([]uint32, len(hashes)), make([]uint32, len(hashes))
-		Seek(at, rows, table, hashes)
+		Seek(at, rows, table, hashes, 1<<28-1)
 		for i, hash := range hashes {
 			want := home(hash, len(table))
-			for table[want]<<32 != 0 && table[want]>>32 != hash<<32>>32 {
+			for table[want] != 0 && table[want]>>28 != uint32(hash)>>28 {
 				want = (want + 1) % uint32(len(table))
 			}
-			if at[i] != want || rows[i] != uint32(table[want])-1 {
+			if at[i] != want || rows[i] != table[want]%(1<<28)-1 {
 				t.Fatalf("level %d: %#x is at slot %d, want %d", level, hash, at[i], want)
 			}
 		}

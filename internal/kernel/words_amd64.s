@@ -3,6 +3,9 @@
 #include "textflag.h"
 #include "go_asm.h"
 
+// How many bytes ahead the cells are prefetched. They mostly lie in order.
+#define STREAM 2048
+
 #define SPLAT(value, z) \
 	MOVQ         $(value), AX \
 	VPBROADCASTQ AX, z
@@ -54,6 +57,9 @@ TEXT ·keyWordsAVX512(SB), NOSPLIT, $0-88
 	JMP          test
 
 loop:
+	MOVQ       (SI)(BX*8), AX
+	SHRQ       $const_lengthBits, AX
+	PREFETCHT0 STREAM(DX)(AX*1)
 	VMOVDQU64  (SI)(BX*8), Z0
 	VPSRLQ     $const_lengthBits, Z0, Z1 // offsets
 	VPANDQ     Z16, Z0, Z2               // lengths

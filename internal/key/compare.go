@@ -4,6 +4,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
 )
 
 // Hash fills hashes with those of the flat keys from row first on.
@@ -62,4 +63,11 @@ func (k Keys) Unequal(wrong []uint32, first int, other Keys, candidates []uint32
 		}
 	}
 	return wrong
+}
+
+// Prefetch starts to load the words of a few rows of flat keys.
+func (k Keys) Prefetch(rows []uint32) {
+	for _, column := range k.Columns {
+		kernel.PrefetchRows(mem.Bytes(column.Words), 8, rows)
+	}
 }

@@ -3,6 +3,8 @@ package vector
 import (
 	"sync/atomic"
 
+	"github.com/apache/arrow-go/v18/arrow/array"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/kernel"
@@ -61,14 +63,45 @@ func (s *textStore) Put(a *mem.Arena, first int, v Vector) {
 
 // AppendText copies the cells of v to the end of data, and fills spans with where they went.
 func AppendText(a *mem.Arena, data *mem.Region[byte], v Vector, spans []kernel.Span) {
+	claim := func(size int, fill func(room []byte, offset int)) {
+		data.Append(size+mem.Slack, func(room []byte, offset int) {
+			if offset+len(room) > kernel.MaxOffset {
+				panic("one column holds over 32 GB of text in memory: lower --memory so that it spills")
+			}
+			fill(room, offset)
+		})
+	}
+	if from, to, ok := endToEnd(v); ok {
+		text := ToText(a, v)
+		claim(to-from, func(room []byte, offset int) {
+			copy(room, text.Data[from:to])
+			shift := kernel.NewSpan(offset, 1) - kernel.NewSpan(from, 1)
+			for row, span := range text.Spans[:len(spans)] {
+				if spans[row] = span; span.Len() > 0 {
+					spans[row] += shift
+				}
+			}
+		})
+		return
+	}
 	cells := Lay(a, v)
-	data.Append(cells.Size()+mem.Slack, func(room []byte, offset int) {
-		if offset+len(room) > kernel.MaxOffset {
-			panic("one column holds over 32 GB of text in memory: lower --memory so that it spills")
-		}
+	claim(cells.Size(), func(room []byte, offset int) {
 		cells.Stitch(room)
 		cells.locate(spans, offset)
 	})
+}
+
+// endToEnd returns where the cells of v start and end, if they lie one behind the other.
+func endToEnd(v Vector) (from, to int, ok bool) {
+	if whole, isArray := v.(Array); isArray && v.Len() > 0 {
+		switch cells := whole.Array.(type) {
+		case *array.String:
+			return int(cells.ValueOffsets()[0]), int(cells.ValueOffsets()[v.Len()]), true
+		case *array.LargeString:
+			return int(cells.ValueOffsets()[0]), int(cells.ValueOffsets()[v.Len()]), true
+		}
+	}
+	return 0, 0, false
 }
 
 func (s *textStore) Vector(rows int) (Vector, error) {
