@@ -34,7 +34,8 @@ type slot struct {
 
 // newGrid takes the members of the row that text starts with, and where the next row starts.
 func newGrid(a *mem.Arena, text []byte, members []member, next int) (g grid, ok bool) {
-	if len(members) == 0 || next+int(members[0].start) > len(text) {
+	// The last gap is taken from the second row, which must therefore start as the first does.
+	if len(members) == 0 || !bytes.HasPrefix(text[next:], text[:members[0].start]) {
 		return g, false
 	}
 	g = grid{text: text, breaks: findBreaks(a, text), first: int(members[0].start), slots: make([]slot, len(members))}

@@ -168,10 +168,13 @@ func TestDamageWithinAGridIsFound(t *testing.T) {
 	for at := range row {
 		for _, b := range []byte("\"\\,.0e}:x\t\n") {
 			changed := row[:at] + string(b) + row[at+1:]
-			text := strings.Repeat(row, 3) + changed + strings.Repeat(row, 3)
-			got, err := rewritten(t, text, chunkBytes, Lines)
-			if want, wantErr := rewritten(t, text, 1, Lines); got != want || (err == nil) != (wantErr == nil) {
-				t.Fatalf("%q gives %v and\n%s\nwant %v and\n%s", changed, err, got, wantErr, want)
+			// The first two rows are the pattern for the rest.
+			for before := range 4 {
+				text := strings.Repeat(row, before) + changed + strings.Repeat(row, 6-before)
+				got, err := rewritten(t, text, chunkBytes, Lines)
+				if want, wantErr := rewritten(t, text, 1, Lines); got != want || (err == nil) != (wantErr == nil) {
+					t.Fatalf("%q gives %v and\n%s\nwant %v and\n%s", text, err, got, wantErr, want)
+				}
 			}
 		}
 	}
