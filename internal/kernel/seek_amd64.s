@@ -4,7 +4,10 @@
 #include "go_asm.h"
 
 // How many hashes ahead a bucket is prefetched.
-#define AHEAD 32
+#define AHEAD 64
+
+// How many bytes ahead words are prefetched.
+#define STREAM 2048
 
 // HOME leaves in AX the first slot for the hash at index i. R9 is the number of buckets.
 #define HOME(i) \
@@ -118,6 +121,7 @@ TEXT ·mixAVX512(SB), NOSPLIT, $0-56
 	JMP          test
 
 loop:
+	PREFETCHT0 STREAM(SI)
 	VMOVDQU64  (SI), Z0
 	VPTERNLOGQ $0x96, (DI), Z1, Z0 // the three, xored
 	VPMULLQ    Z2, Z0, Z0
@@ -226,9 +230,6 @@ chunk:
 done:
 	MOVQ BX, ret+120(FP)
 	RET
-
-// How many bytes ahead the words are prefetched.
-#define STREAM 2048
 
 #define SIFT(i) \
 	MOVQ  (8*i)(SI)(BX*8), AX \

@@ -142,7 +142,7 @@ func (p *Pool) add(b *block, size int) *block {
 // grow gives a block at least size bytes, and keeps its contents.
 func (p *Pool) grow(b *block, size int) {
 	p.stopWasting(b)
-	if canMap && size >= wastefulFrom && size <= hugeFrom && (!b.reused || size >= HugePage*3/4) {
+	if canMap && size >= wastefulFrom && size <= hugeFrom && (!b.reused || size >= mapThreshold) {
 		if b.wasteful = true; p.wasteful.Add(-1) < 0 {
 			p.stopWasting(b)
 		}
@@ -156,6 +156,8 @@ func (p *Pool) grow(b *block, size int) {
 	case b.mapped:
 		data, err = mapPages(size, huge)
 		copy(data, b.data)
+	case b.reused && size < mapThreshold:
+		data = takeSpare(size)
 	default:
 		data = Bytes(make([]uint64, (size+7)/8))
 		copy(data, b.data)
@@ -190,6 +192,8 @@ func (p *Pool) discard(b *block) {
 	p.used.Add(-b.counted.Load())
 	if b.mapped {
 		unmapPages(b.data)
+	} else if b.reused && len(b.data) <= mapThreshold {
+		returnSpare(b.data)
 	}
 	p.stopWasting(b)
 	b.data = nil
