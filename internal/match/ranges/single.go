@@ -51,3 +51,12 @@ func (p *singleProbe) Append(out []uint32, row, _ int) ([]uint32, bool) {
 }
 
 func (p *singleProbe) Favourites() ([]uint32, bool) { return p.rights, true }
+
+func (p *singleProbe) List(lefts, rights []uint32, row, end int) (pairs, next int) {
+	next = min(end, row+len(lefts))
+	pairs = kernel.Found(lefts, rights, p.rights[row:next])
+	for i := range lefts[:pairs] {
+		lefts[i] += uint32(row)
+	}
+	return pairs, next
+}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tenon/tenon/internal/kernel"
+
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/match/runs"
@@ -61,7 +63,12 @@ func (f *within) flip() uint32 {
 
 func (f *within) Open(a *mem.Arena, left Left) sift.Probe {
 	p := &withinProbe{f, left, f.open(a, left)}
-	if len(f.rest) != 1 || f.pick != match.All || f.givesUp {
+	switch {
+	case f.pick != match.All || f.givesUp:
+		return p
+	case len(f.rest) == 0 && f.inRightOrder:
+		return stretchProbe{p}
+	case len(f.rest) != 1:
 		return p
 	}
 	scan := f.tree.Scan()
@@ -75,6 +82,18 @@ func (f *within) Open(a *mem.Arena, left Left) sift.Probe {
 type listingProbe struct {
 	*withinProbe
 	*lanes.Scan
+}
+
+// A stretchProbe is a sift.Lister for rows whose matches are one stretch of the index, in right order.
+type stretchProbe struct{ *withinProbe }
+
+func (p stretchProbe) List(lefts, rights []uint32, row, end int) (pairs, next int) {
+	if len(lefts) <= kernel.SpreadSlack {
+		return 0, row
+	}
+	done, pairs := kernel.Spread(lefts, rights, p.from[row:end], p.to[row:end], uint32(row), len(lefts)-kernel.SpreadSlack)
+	kernel.Gather32(rights[:pairs], p.groups.Rows, rights[:pairs], kernel.NoRow)
+	return pairs, row + done
 }
 
 type withinProbe struct {

@@ -16,7 +16,7 @@ type probe struct {
 // Of merges the candidates of branches that have one preference: pick's or, if
 // that is All, any. Rows counts the right rows.
 func Of(a *mem.Arena, branches []sift.Probe, rows int, pick match.Pick) sift.Probe {
-	return &probe{branches, pick, sift.Sorter{Arena: a, Rows: rows}}
+	return listed(a, &probe{branches, pick, sift.Sorter{Arena: a, Rows: rows}})
 }
 
 func (p *probe) Append(out []uint32, row, n int) ([]uint32, bool) {

@@ -122,14 +122,14 @@ type cellEncoder struct {
 	bySize [64]uint16
 }
 
-func newCellEncoder(out, src []byte, start, prefix int) *cellEncoder {
-	e := &cellEncoder{out: out[:Bound(len(src))], src: src, at: start, written: start, masks: [2]head{maskOf(prefix), maskOf(prefix + 1)}}
+func (e *cellEncoder) begin(out, src []byte, start, prefix int) {
+	e.out, e.src, e.at, e.written, e.masks = out[:Bound(len(src))], src, start, start, [2]head{maskOf(prefix), maskOf(prefix + 1)}
 	e.d = appendLiteral(out, binary.PutUvarint(out, uint64(len(src))), src[:start])
-	return e
 }
 
 func encodeCells(out, src []byte, start, prefix int) []byte {
-	e := newCellEncoder(out, src, start, prefix)
+	var e cellEncoder // on the stack: fresh pages for its tables would cost a third of the encoding
+	e.begin(out, src, start, prefix)
 	for e.shortCells(); e.hasCell(); e.shortCells() {
 		e.cell()
 	}

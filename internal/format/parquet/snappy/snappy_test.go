@@ -123,7 +123,8 @@ func FuzzCells(f *testing.F) {
 	f.Fuzz(func(t *testing.T, list []byte, start, prefix uint8) {
 		page := append(make([]byte, start), cellsOf(bytes.Split(list, []byte(",")))...)
 		block := encodeCells(make([]byte, Bound(len(page))), page, int(start), 4+int(prefix%12))
-		plain := newCellEncoder(make([]byte, Bound(len(page))), page, int(start), 4+int(prefix%12))
+		var plain cellEncoder
+		plain.begin(make([]byte, Bound(len(page))), page, int(start), 4+int(prefix%12))
 		for plain.hasCell() {
 			plain.cell()
 		}
