@@ -54,7 +54,7 @@ func (a *Arena) Capacity() (size int) {
 }
 
 func (a *Arena) addBlock(size int) {
-	b := a.pool.add(&block{reused: true}, size)
+	b := a.pool.reserve(size)
 	a.pool.count(b, len(b.data))
 	a.blocks = append(a.blocks, b)
 	a.free = b.data

@@ -17,13 +17,11 @@ const Slack = 64
 const HugePage = 2 << 20
 
 const (
-	// mapThreshold is the size below which a system call costs more than it saves.
+	// mapThreshold is the size up to which a mapping of its own costs a block more than it saves.
 	mapThreshold = 1 << 20
 	// Above hugeFrom, a block leaves little of its huge pages unused.
 	hugeFrom = 4 << 20
-	// From wastefulFrom on, a whole huge page is quicker to get than the small ones that would do.
-	wastefulFrom = 512 << 10
-	// mostWasteful bounds the smaller blocks that have huge pages at one time.
+	// mostWasteful bounds the nursery's pages, and the smaller blocks that have huge pages at one time.
 	mostWasteful = 32
 )
 
@@ -31,8 +29,9 @@ const (
 type family struct {
 	tight int64 // zero if memory never is
 	used  atomic.Int64
-	// wasteful is how many more of the smaller blocks may have huge pages.
+	// wasteful is how many more huge pages may be left partly unused.
 	wasteful atomic.Int64
+	nursery  nursery
 }
 
 // A Pool is a set of blocks that are freed together.
@@ -49,12 +48,18 @@ type Pool struct {
 
 type block struct {
 	data     []byte
-	mapped   bool
+	origin   origin
 	wasteful bool
-	// reused says that the pages serve many batches, so that getting them quickly is worth little waste.
-	reused  bool
-	counted atomic.Int64
+	counted  atomic.Int64
 }
+
+type origin uint8
+
+const (
+	fromHeap origin = iota
+	fromNursery
+	fromSystem
+)
 
 // An ExhaustedError is the panic value when the system refuses memory.
 // flow.Run turns it into an ordinary error.
@@ -109,6 +114,8 @@ func (p *Pool) Close() {
 		p.parent.mu.Lock()
 		delete(p.parent.children, p)
 		p.parent.mu.Unlock()
+	} else {
+		p.nursery.close()
 	}
 }
 
@@ -129,9 +136,8 @@ func Reserve[T Plain](p *Pool, n int) []T {
 func (p *Pool) Count(bytes int) { p.count(&p.loose, bytes) }
 
 // reserve returns a zeroed block that is not counted yet: untouched pages cost nothing.
-func (p *Pool) reserve(size int) *block { return p.add(new(block), size) }
-
-func (p *Pool) add(b *block, size int) *block {
+func (p *Pool) reserve(size int) *block {
+	b := new(block)
 	p.grow(b, size)
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -142,31 +148,48 @@ func (p *Pool) add(b *block, size int) *block {
 // grow gives a block at least size bytes, and keeps its contents.
 func (p *Pool) grow(b *block, size int) {
 	p.stopWasting(b)
-	if canMap && size >= wastefulFrom && size <= hugeFrom && (!b.reused || size >= mapThreshold) {
-		if b.wasteful = true; p.wasteful.Add(-1) < 0 {
-			p.stopWasting(b)
-		}
-	}
 	var data []byte
 	var err error
-	huge, wasMapped := b.wasteful || size > hugeFrom, b.mapped
-	switch b.mapped = canMap && (huge || size >= mapThreshold); {
-	case wasMapped:
-		data, err = remapPages(b.data, size, huge)
-	case b.mapped:
-		data, err = mapPages(size, huge)
-		copy(data, b.data)
-	case b.reused && size < mapThreshold:
-		data = takeSpare(size)
+	origin := fromSystem
+	switch {
+	case b.origin == fromSystem:
+		data, err = remapPages(b.data, size, p.wantsHugePages(b, size))
+	case canMap && size > mapThreshold:
+		data, err = mapPages(size, p.wantsHugePages(b, size))
 	default:
-		data = Bytes(make([]uint64, (size+7)/8))
-		copy(data, b.data)
+		data, origin = p.small(size)
 	}
 	if err != nil {
-		b.mapped = wasMapped
 		panic(&ExhaustedError{size, err})
 	}
-	b.data = data
+	if b.origin != fromSystem {
+		copy(data, b.data)
+		p.giveBack(b)
+	}
+	b.data, b.origin = data, origin
+}
+
+func (p *Pool) small(size int) ([]byte, origin) {
+	if canMap {
+		if data := p.nursery.take(size, p.mayWaste); data != nil {
+			return data, fromNursery
+		}
+	}
+	return Bytes(make([]uint64, (size+7)/8)), fromHeap
+}
+
+func (p *Pool) wantsHugePages(b *block, size int) bool {
+	b.wasteful = size <= hugeFrom && p.mayWaste()
+	return b.wasteful || size > hugeFrom
+}
+
+// mayWaste takes one huge page from the allowance, if it has one.
+func (f *family) mayWaste() bool {
+	if f.wasteful.Add(-1) < 0 {
+		f.wasteful.Add(1)
+		return false
+	}
+	return true
 }
 
 func (p *Pool) stopWasting(b *block) {
@@ -190,11 +213,16 @@ func (p *Pool) free(b *block) {
 
 func (p *Pool) discard(b *block) {
 	p.used.Add(-b.counted.Load())
-	if b.mapped {
-		unmapPages(b.data)
-	} else if b.reused && len(b.data) <= mapThreshold {
-		returnSpare(b.data)
-	}
+	p.giveBack(b)
 	p.stopWasting(b)
 	b.data = nil
+}
+
+func (p *Pool) giveBack(b *block) {
+	switch b.origin {
+	case fromSystem:
+		unmapPages(b.data)
+	case fromNursery:
+		p.nursery.giveBack(b.data)
+	}
 }
