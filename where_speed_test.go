@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenon/tenon/internal/flow"
+
 	"github.com/tenon/tenon"
 )
 
@@ -136,5 +138,29 @@ func TestCancelStopsWorkOnLongTexts(t *testing.T) {
 			t.Errorf("the join ended with %v", err)
 		}
 		cancel()
+	}
+}
+
+func TestSpilledRangesAndPicksDoNotMeetEveryStretch(t *testing.T) {
+	const rows = 3000
+	for name, options := range map[string][]tenon.JoinOption{
+		"overlap":         {tenon.ParseWhere("l.x < r.stop and r.x < l.stop"), tenon.How(tenon.Full)},
+		"band of doubles": {tenon.ParseWhere("abs(l.x / 2 - r.y / 2) <= 1 and l.y > r.x")},
+		"as-of":           {tenon.ParseAsOf("l.x < r.y"), tenon.ParseWhere("r.x % 5 = 0"), tenon.How(tenon.Left)},
+		"as-of by a key":  {tenon.ParseAsOf("l.x >= r.y"), tenon.ParseWhere("(l.y > 100) = (r.x > 100)")},
+		"nearest":         {tenon.ParseNearest("abs(l.x - r.y / 3)"), tenon.KeepNearest(3), tenon.How(tenon.Right)},
+	} {
+		join := func(heldRows int) (string, *tenon.Report) {
+			return written(t, scattered("l.csv", rows).Join(scattered("r.csv", rows), options...),
+				tenon.TempDir(t.TempDir()), tenon.WithSwitches(flow.Switches{HeldRows: heldRows, BatchRows: 50}))
+		}
+		want, wantReport := join(0)
+		got, report := join(200)
+		if got != want || report.Left.Matched != wantReport.Left.Matched || report.Right.Matched != wantReport.Right.Matched {
+			t.Errorf("%s: spilling changes the result: %v, want %v", name, report, wantReport)
+		}
+		if method := strings.Join(report.Method, " "); !strings.Contains(method, "by the values") || strings.Contains(method, "stretch") {
+			t.Errorf("%s: the method is %q", name, method)
+		}
 	}
 }

@@ -107,7 +107,7 @@ func (x *trial) check(pick string) {
 		})
 		switches := flow.Switches{
 			Algorithm: algorithm, BatchRows: oneOf(x.random, 0, 0, 1, 5),
-			Build: oneOf(x.random, flow.BuildLeft, flow.BuildRight), HeldRows: oneOf(x.random, 0, 0, 0, 0, 0, 0, 0, 16),
+			Build: oneOf(x.random, flow.BuildLeft, flow.BuildRight), HeldRows: oneOf(x.random, 0, 0, 0, 0, 0, 0, 4, 16),
 		}
 		got := x.run(slices.Concat(x.options, pickOptions(pick), []tenon.JoinOption{tenon.How(kind)}), switches)
 		if !slices.Equal(got, want.rows) {

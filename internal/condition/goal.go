@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/internal/eval"
@@ -27,6 +28,8 @@ type rank struct {
 	wideScore *eval.Node
 	// distance is nil for an as-of that has no use for it.
 	distance *eval.Node
+	// isFree says that no other condition is about a pair, but for equal keys and the tolerance.
+	isFree bool
 }
 
 func (r Request) check() error {
@@ -62,10 +65,23 @@ func (r Request) compile(c *eval.Compiler) (g goal, err error) {
 		g.rank.score, err = c.Measure(r.Nearest[0])
 		g.rank.distance = g.rank.score
 	}
+	if g.rank != nil {
+		g.rank.isFree = !slices.ContainsFunc(g.conditions[:len(r.Conditions)], restrictsPairs)
+	}
 	if err == nil && r.Tolerance != nil {
 		err = g.addTolerance(c, strings.TrimSpace(*r.Tolerance))
 	}
 	return g, err
+}
+
+func restrictsPairs(n *eval.Node) bool {
+	switch {
+	case n.Sides != eval.Both:
+		return false
+	case n.Op == eval.And:
+		return slices.ContainsFunc(n.Args, restrictsPairs)
+	}
+	return n.Op != eval.Equal || n.Args[0].Sides == eval.Both || n.Args[1].Sides == eval.Both
 }
 
 func (g *goal) addAsOf(c *eval.Compiler, text string, measures bool) error {

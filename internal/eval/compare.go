@@ -7,10 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/tenon/tenon/internal/mem"
-	"github.com/tenon/tenon/internal/value"
 )
 
 // FloatKey returns a word that orders as f does, with -0.0 equal to 0.0 and NaN equal to itself and above all else.
@@ -49,7 +46,7 @@ func roundingOf(x, y Type) rounding {
 	switch {
 	case x.Kind == Decimal && x.origin == typed:
 		return noRounding
-	case y.stored != nil && value.Storage(y.stored).ID() == arrow.FLOAT32:
+	case y.IsSingle():
 		return singleRounding
 	}
 	return doubleRounding

@@ -93,6 +93,11 @@ func (t Type) IsNumber() bool { return Integer <= t.Kind && t.Kind <= Double }
 // IsExact reports whether t is a number or a time whose arithmetic never rounds.
 func (t Type) IsExact() bool { return Integer <= t.Kind && t.Kind <= Duration && t.Kind != Double }
 
+// IsSingle reports whether t is a column of 32-bit floats, to which a number written as text is rounded when they meet.
+func (t Type) IsSingle() bool {
+	return t.stored != nil && value.Storage(t.stored).ID() == arrow.FLOAT32
+}
+
 // IsLenient reports whether a value may be text that did not read as t, and equals nothing.
 func (t Type) IsLenient() bool { return t.lenient }
 

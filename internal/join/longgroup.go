@@ -3,10 +3,8 @@ package join
 import (
 	"slices"
 
-	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
-	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/report"
@@ -122,10 +120,15 @@ func (g *groupWriter) write(a *mem.Arena, text []byte) error {
 }
 
 // cogroupLarge deals with parts that do not fit because of one key: it takes that key's rows out, and writes them as they are read.
-func (s *spill) cogroupLarge(pair [2]part, unmatchable bool, depth int) error {
-	group, rest, err := s.splitOff(pair, unmatchable)
-	if err != nil {
-		return err
+func (s *spill) cogroupLarge(pair [2]part, unmatchable bool, depth int) (err error) {
+	var group, rest [2]part
+	if larger := table.Left; s.takesPieces() {
+		if pair[table.Right].heldBytes() > pair[table.Left].heldBytes() {
+			larger = table.Right
+		}
+		if group, rest, err = s.splitOff(pair, larger, unmatchable); err != nil {
+			return err
+		}
 	}
 	held := s.held(group)
 	if len(held) == 0 {
@@ -139,67 +142,6 @@ func (s *spill) cogroupLarge(pair [2]part, unmatchable bool, depth int) error {
 		return err
 	}
 	return s.joinPair(rest, !unmatchable && depth < maxDepth, unmatchable, depth)
-}
-
-// splitOff parts the rows of a common key from the rest. Missing keys make a group on each side.
-func (s *spill) splitOff(pair [2]part, unmatchable bool) (group, rest [2]part, err error) {
-	if !s.takesPieces() {
-		return group, pair, nil
-	}
-	pool, larger := s.pool.Child(), table.Left
-	defer pool.Close()
-	if pair[table.Right].heldBytes() > pair[table.Left].heldBytes() {
-		larger = table.Right
-	}
-	place := placeMissing
-	if !unmatchable {
-		middle := len(pair[larger]) / 2
-		if place, err = s.placeCommonest(pool, larger, pair[larger][middle:middle+1]); err != nil {
-			return group, rest, err
-		}
-	}
-	for _, side := range table.Sides {
-		if rest[side] = pair[side]; side == larger || !unmatchable {
-			halves, err := s.partitionerBy(s.sides[side], 2, place).addAll(pair[side])
-			if err != nil {
-				return group, rest, err
-			}
-			rest[side], group[side] = halves[0].part, halves[1].part
-		}
-	}
-	return group, rest, nil
-}
-
-func placeMissing(a *mem.Arena, keys key.Keys) []uint64 {
-	places := mem.Zeroed[uint64](a, keys.Rows)
-	for row, state := range keys.State {
-		if state == equality.Missing {
-			places[row] = 1
-		}
-	}
-	return places
-}
-
-// placeCommonest returns a placing that gives 1 to the commonest key of a sample.
-func (s *spill) placeCommonest(pool *mem.Pool, side table.Side, sample part) (func(*mem.Arena, key.Keys) []uint64, error) {
-	held, err := s.sides[side].hold(pool, s.codecs[side].feed(sample))
-	if err != nil {
-		return nil, err
-	}
-	g, err := s.newGrouped(pool, held)
-	if err != nil {
-		return nil, err
-	}
-	commonest := slices.MaxFunc(g.groupOf, func(a, b uint32) int { return g.index.Size(a) - g.index.Size(b) })
-	return func(a *mem.Arena, keys key.Keys) []uint64 {
-		places := mem.Zeroed[uint64](a, keys.Rows)
-		for row, found := range g.lookUp(a, keys) {
-			if found == commonest {
-				places[row] = 1
-			}
-		}
-		return places
-	}, nil
 }
 
 // streamGroup accounts for the rows of one group, and writes it.

@@ -115,20 +115,41 @@ func (c *codec) read(w *flow.Worker, blocks part, consume rowConsumer) error {
 	return consume(w, a, r)
 }
 
-// A partitioner deals one side's rows out by the hash of their keys. One
-// further part, the last, takes the rows whose keys can match nothing.
+// A partitioner deals one side's rows out to parts. The last is for rows that can match nothing.
 type partitioner struct {
 	*codec
-	// place returns the part of each key.
-	place func(a *mem.Arena, keys key.Keys) []uint64
+	deal  dealer
 	mu    sync.Mutex
 	parts []partition
 }
 
-// newPartitioner returns a partitioner that agrees with the other side's at the same depth.
+// A dealer says which of that many parts each row goes to.
+type dealer func(a *mem.Arena, r *rows, parts int) dealt
+
+// dealt lists rows part by part, and where each part ends.
+type dealt struct {
+	order []uint32
+	ends  []int
+}
+
+func (d dealt) rowsOf(part int) []uint32 {
+	if part == 0 {
+		return d.order[:d.ends[0]]
+	}
+	return d.order[d.ends[part-1]:d.ends[part]]
+}
+
+// A placing returns the part of each key.
+type placing func(a *mem.Arena, keys key.Keys) []uint64
+
+func (place placing) deal(a *mem.Arena, r *rows, parts int) dealt {
+	return sortByPlace(a, place(a, r.keys), parts)
+}
+
+// newPartitioner returns a partitioner by the hash of the keys that agrees with the other side's at the same depth.
 func (s *spill) newPartitioner(side *side, n, depth int) *partitioner {
 	seed := s.seed + uint64(depth)*0x9e3779b97f4a7c15
-	return s.partitionerBy(side, n+1, func(a *mem.Arena, keys key.Keys) []uint64 {
+	return s.partitionerBy(side, n+1, placing(func(a *mem.Arena, keys key.Keys) []uint64 {
 		places := mem.Make[uint64](a, keys.Rows)
 		keys.Hash(places, 0, seed)
 		for row, hash := range places {
@@ -140,11 +161,11 @@ func (s *spill) newPartitioner(side *side, n, depth int) *partitioner {
 			}
 		}
 		return places
-	})
+	}).deal)
 }
 
-func (s *spill) partitionerBy(side *side, n int, place func(*mem.Arena, key.Keys) []uint64) *partitioner {
-	p := &partitioner{codec: s.codecs[side.which], place: place, parts: make([]partition, n)}
+func (s *spill) partitionerBy(side *side, n int, deal dealer) *partitioner {
+	p := &partitioner{codec: s.codecs[side.which], deal: deal, parts: make([]partition, n)}
 	for i := range p.parts {
 		p.parts[i].stream = s.file.NewStream()
 	}
@@ -156,7 +177,8 @@ func (p *partitioner) add(w *flow.Worker, a *mem.Arena, r *rows) (err error) {
 		return err
 	}
 	r.keys = r.keys.Flat(a)
-	order, ends := p.deal(a, r.keys)
+	d := p.deal(a, r, len(p.parts))
+	order, ends := d.order, d.ends
 	if !p.needsUnmatched(p.which) && !p.plan.GroupsRows() {
 		ends = ends[:len(ends)-1]
 	}
@@ -184,21 +206,20 @@ func (p *partitioner) add(w *flow.Worker, a *mem.Arena, r *rows) (err error) {
 	return nil
 }
 
-// deal lists the rows part by part, and where each part ends.
-func (p *partitioner) deal(a *mem.Arena, keys key.Keys) (order []uint32, ends []int) {
-	places, next := p.place(a, keys), make([]int, len(p.parts)+1)
+func sortByPlace(a *mem.Arena, places []uint64, parts int) dealt {
+	next := make([]int, parts+1)
 	for _, place := range places {
 		next[place+1]++
 	}
-	for i := range p.parts {
+	for i := range parts {
 		next[i+1] += next[i]
 	}
-	order = mem.Make[uint32](a, keys.Rows)
+	order := mem.Make[uint32](a, len(places))
 	for row, place := range places {
 		order[next[place]] = uint32(row)
 		next[place]++
 	}
-	return order, next[:len(p.parts)]
+	return dealt{order, next[:parts]}
 }
 
 // addAll partitions rows that were spilled before.

@@ -28,8 +28,8 @@ const (
 //
 //  1. Both sides' prepared rows are numbered and partitioned by key (partition.go).
 //  2. Each pair of parts is joined in memory (passes.go). One that is still too
-//     large is partitioned again or, if that cannot separate its keys, joined
-//     stretch by stretch (stretches.go). Its space then goes to the output.
+//     large is partitioned again or, if that cannot separate its keys, by the values that
+//     a condition compares (zones.go), or else joined stretch by stretch (stretches.go). Its space then goes to the output.
 //  3. Every pass leaves a run of output in order, and the runs are merged (runs.go, merge.go).
 type spill struct {
 	*execution
@@ -173,7 +173,7 @@ func (s *spill) joinPair(pair [2]part, separable, unmatchable bool, depth int) e
 	case unmatchable:
 		return s.withMarks(pair[table.Left], pair[table.Right], func() error { return nil })
 	case !fits:
-		return s.joinStretches(pair[table.Left], pair[table.Right])
+		return s.joinLarge(pair, depth)
 	}
 	return s.joinWhole(pair[table.Left], pair[table.Right])
 }

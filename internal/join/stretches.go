@@ -11,14 +11,30 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// joinStretches joins parts whose right rows neither fit in memory nor can be
-// separated by key, one stretch of those rows at a time.
-func (s *spill) joinStretches(left, right part) error {
-	s.account.did("Where one key has more right rows than fit, join them a stretch at a time.")
-	return s.withMarks(left, right, func() error { return s.passStretches(left, right) })
+// joinLarge joins parts whose right rows neither fit in memory nor can be separated by key.
+func (s *spill) joinLarge(pair [2]part, depth int) error {
+	oneKey := len(s.codecs[table.Right].shape) == 0
+	if ruler := s.newRuler(true); ruler != nil && ruler.Ranks() && !oneKey && depth < maxDepth {
+		group, rest, err := s.splitOff(pair, table.Right, false)
+		if err == nil {
+			err = s.joinPair(rest, true, false, depth+1)
+		}
+		if pair, oneKey = group, true; err != nil {
+			return err
+		}
+	}
+	left, right := pair[table.Left], pair[table.Right]
+	return s.withMarks(left, right, func() error {
+		if ruler := s.newRuler(oneKey); ruler != nil && len(left) > 0 {
+			return s.passZones(ruler, left, right, 0)
+		}
+		return s.passStretches(left, right)
+	})
 }
 
+// passStretches has all the left rows meet one stretch of the right ones at a time.
 func (s *spill) passStretches(left, right part) error {
+	s.account.did("Where one key has more right rows than fit, join them a stretch at a time.")
 	if len(left) == 0 {
 		return nil
 	}
