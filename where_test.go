@@ -280,6 +280,15 @@ func TestNearestAgreesWithNestedLoop(t *testing.T) {
 	})
 }
 
+func TestNearestTellsApartWhatDoublesCannot(t *testing.T) {
+	for _, digits := range []int{3, 16, 30} {
+		left := csvOf("l.csv", "x", 1, func(int) string { return "0" })
+		right := csvOf("r.csv", "y,rank", 6, func(i int) string { return fmt.Sprintf("9.%0*d,%d", digits, 6-i, 6-i) })
+		got, _ := written(t, left.Join(right, tenon.ParseNearest("abs(l.x - r.y)"), tenon.KeepNearest(3), tenon.SelectRight(tenon.ColumnNameIsIn("rank"))))
+		checkText(t, fmt.Sprint("the result at ", digits, " digits"), got, "x,rank\n0,1\n0,2\n0,3\n")
+	}
+}
+
 func usesRight(n *syntax.Node) bool {
 	return n.Table == syntax.Right || slices.ContainsFunc(n.Args, usesRight)
 }

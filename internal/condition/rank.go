@@ -39,12 +39,13 @@ func (m *matcher) ranking(rows eval.Rows) *sift.Ranking {
 	r := &sift.Ranking{Rule: m.rank.Rule, ScoresAll: m.rank.asOf}
 	r.Score = func(a *mem.Arena, pairs sift.Pairs, scores []int64) (int, error) {
 		m.noticeWaste(len(pairs.Left) - min(len(pairs.Left), m.rank.K*int(1+pairs.Left[len(pairs.Left)-1]-pairs.Left[0])))
-		return m.score(a, score, rows, pairs, scores)
-	}
-	if kind := score.Type.Kind; kind != eval.Integer && kind != eval.Double {
-		r.Exact = func(a *mem.Arena, pairs sift.Pairs) (func(i, j uint32) int, error) {
-			return m.rank.comparer(a, score, rows, eval.Pairs{pairs.Left, pairs.Right})
+		kept, areExact, err := m.score(a, score, rows, pairs, scores)
+		if !areExact && r.Exact == nil {
+			r.Exact = func(a *mem.Arena, pairs sift.Pairs) (func(i, j uint32) int, error) {
+				return m.rank.comparer(a, score, rows, eval.Pairs{pairs.Left, pairs.Right})
+			}
 		}
+		return kept, err
 	}
 	if m.Distance != nil {
 		r.Distance = func(a *mem.Arena, pairs sift.Pairs) (vector.Vector, error) { return m.distances(a, rows, pairs) }
@@ -63,7 +64,8 @@ func (m *matcher) distances(a *mem.Arena, rows eval.Rows, pairs sift.Pairs) (vec
 	return eval.Export(a, m.rank.distance, values, m.DistanceType())
 }
 
-func (m *matcher) score(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs sift.Pairs, scores []int64) (kept int, err error) {
+// score reports whether equal scores stand for equal values.
+func (m *matcher) score(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs sift.Pairs, scores []int64) (kept int, areExact bool, err error) {
 	if m.rank.asOf {
 		keys := m.scores().Words
 		for i, right := range pairs.Right {
@@ -71,21 +73,22 @@ func (m *matcher) score(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs si
 				scores[i] = ^keys[right]
 			}
 		}
-		return len(scores), nil
+		return len(scores), m.scores().Exact, nil
 	}
 	values, err := eval.Score(a, score, rows, eval.Pairs{pairs.Left, pairs.Right})
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	// The scale of other exact numbers may differ from call to call, so only their doubles can be compared.
-	if score.Type.Kind == eval.Integer {
+	if areExact = score.Type.Kind == eval.Integer; areExact {
 		_, keys := eval.NewOrder(a, score, score, values)
 		copy(scores, keys.Words)
 	} else {
 		floatKeys(scores, &values)
+		areExact = values.FitDoubles()
 	}
 	if values.HasAll() {
-		return len(scores), nil
+		return len(scores), areExact, nil
 	}
 	for i, score := range scores {
 		if values.Has(i) {
@@ -93,7 +96,7 @@ func (m *matcher) score(a *mem.Arena, score *eval.Node, rows eval.Rows, pairs si
 			kept++
 		}
 	}
-	return kept, nil
+	return kept, areExact, nil
 }
 
 // comparer returns a function that compares pairs, which all have a score, by their positions: the better is less.

@@ -132,6 +132,12 @@ func (v *Values) Float(row int) float64 {
 	return v.number(row).Float()
 }
 
+// FitDoubles reports that no other numbers of which that is true have the same Float.
+func (v *Values) FitDoubles() bool {
+	const fifteenDigits = 1e15
+	return v.form == floating || v.form == narrow && !slices.ContainsFunc(v.ints, func(n int64) bool { return n <= -fifteenDigits || n >= fifteenDigits })
+}
+
 func (v *Values) number(row int) exact.Number {
 	if v.form == wide {
 		return v.numbers[row]

@@ -146,11 +146,11 @@ func parseKey(folder string) (key, bool) {
 	if value == "__HIVE_DEFAULT_PARTITION__" {
 		value = ""
 	}
-	return key{unescape(name), unescape(value)}, found && name != ""
+	return key{Unescape(name), Unescape(value)}, found && name != ""
 }
 
-// unescape leaves a name such as 50% as it is.
-func unescape(name string) string {
+// Unescape decodes the percent signs in a folder's name. It leaves one such as 50% as it is.
+func Unescape(name string) string {
 	if plain, err := url.PathUnescape(name); err == nil {
 		return plain
 	}

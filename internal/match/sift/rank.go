@@ -25,7 +25,7 @@ type Ranking struct {
 	Score func(a *mem.Arena, pairs Pairs, scores []int64) (kept int, err error)
 	// ScoresAll says that every pair that passes the filter has a score.
 	ScoresAll bool
-	// Exact is set if different values may have one score. It compares the values of pairs by their positions.
+	// Exact is set, by Score at the latest, if different values may have one score. It compares the values of pairs by their positions.
 	Exact func(a *mem.Arena, pairs Pairs) (compare func(i, j uint32) int, err error)
 	// Distance, if set, makes the distance column.
 	Distance func(a *mem.Arena, pairs Pairs) (vector.Vector, error)

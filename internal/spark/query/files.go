@@ -3,11 +3,12 @@ package query
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/format/parts"
 
 	"github.com/tenon/tenon/internal/catalog"
 
@@ -84,17 +85,10 @@ func (s *Session) find(view sql.Expr, name string) (f fileSet, err error) {
 	if len(f.uris) == 0 {
 		return f, fmt.Errorf("%s: the cluster finds no file there", name)
 	}
-	if f.isOne = !isGlob && len(f.uris) == 1 && path.Base(decoded(f.uris[0])) == path.Base(name); f.isOne || isGlob {
+	if f.isOne = !isGlob && len(f.uris) == 1 && path.Base(parts.Unescape(f.uris[0])) == path.Base(name); f.isOne || isGlob {
 		return f, nil
 	}
 	return f, s.checkFolder(f)
-}
-
-func decoded(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }
 
 // extension leaves out that of a compression, and a number.
@@ -108,7 +102,7 @@ func extension(uri string) string {
 
 func (s *Session) checkFolder(f fileSet) error {
 	if at := slices.IndexFunc(f.uris, func(uri string) bool { return extension(uri) != extension(f.uris[0]) }); at >= 0 {
-		return fmt.Errorf("%s holds files of different kinds, such as %s and %s: choose some with a glob", f.name, decoded(f.uris[0]), decoded(f.uris[at]))
+		return fmt.Errorf("%s holds files of different kinds, such as %s and %s: choose some with a glob", f.name, parts.Unescape(f.uris[0]), parts.Unescape(f.uris[at]))
 	}
 	logged, err := s.hasTableLog(f.glob)
 	if logged {
@@ -179,11 +173,11 @@ func (f fileSet) folderKeys() (names []string, values []sql.Expr) {
 		return sql.Let(text, func(x sql.Expr) sql.Expr { return sql.F("coalesce(try_url_decode(replace($1, '+', '%2B')), $1)", x) })
 	}
 	for _, uri := range f.uris {
-		for folder := range strings.SplitSeq(path.Dir(decoded(uri)), "/") {
+		for folder := range strings.SplitSeq(path.Dir(parts.Unescape(uri)), "/") {
 			name, _, isKey := strings.Cut(folder, "=")
-			if isKey && name != "" && !f.isOne && !slices.Contains(above, folder) && !slices.Contains(names, decoded(name)) {
+			if isKey && name != "" && !f.isOne && !slices.Contains(above, folder) && !slices.Contains(names, parts.Unescape(name)) {
 				v := sql.Extract(decode("file"), `.*/`+sql.Verbatim(name)+`=([^/]*)/`, 1)
-				names, values = append(names, decoded(name)), append(values, sql.F("nullif(nullif($1, ''), '__HIVE_DEFAULT_PARTITION__')", decode(v)))
+				names, values = append(names, parts.Unescape(name)), append(values, sql.F("nullif(nullif($1, ''), '__HIVE_DEFAULT_PARTITION__')", decode(v)))
 			}
 		}
 	}

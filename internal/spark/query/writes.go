@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/format/parts"
+
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/spark/sql"
@@ -71,8 +73,8 @@ func (s *Session) replaceable(folder string) ([]string, error) {
 		return nil, sql.Refusal("--overwrite needs the whole path of %s", folder)
 	}
 	for _, uri := range older {
-		if parent, name := path.Split(decoded(uri)); !strings.HasSuffix(parent, whole+"/") || !strings.HasPrefix(name, "part-") {
-			return nil, fault.Request("--overwrite replaces only a folder of part files, and replacing %s would delete %s: write to a new folder", folder, decoded(uri))
+		if parent, name := path.Split(parts.Unescape(uri)); !strings.HasSuffix(parent, whole+"/") || !strings.HasPrefix(name, "part-") {
+			return nil, fault.Request("--overwrite replaces only a folder of part files, and replacing %s would delete %s: write to a new folder", folder, parts.Unescape(uri))
 		}
 	}
 	if logged, err := s.hasTableLog(literally(folder)); err != nil || !logged {
