@@ -101,6 +101,8 @@ func TestPicksDoNotVisitEveryCandidate(t *testing.T) {
 		"repeats":    {tenon.ParseNearest("1 - jaro_winkler(substr(l.word, -1), substr(r.word, -1))")},
 		"selective":  {tenon.ParseNearest("abs(l.x - r.x)"), tenon.ParseWhere("r.y <= l.y / 50000")},
 		"as-of text": {tenon.ParseAsOf("l.x + 100000 >= r.x"), tenon.ParseWhere("levenshtein(l.x || l.word || l.y, r.x || r.word || r.y) < 1")},
+		"two axes":   {tenon.ParseNearest("abs(l.x - r.y) + abs(l.y - r.x) / 2"), tenon.ParseWhere("l.word <> r.word")},
+		"squares":    {tenon.ParseNearest("(l.x - r.y) * (l.x - r.y) + (l.y % 3 - r.y % 2) * (l.y % 3 - r.y % 2)")},
 		"cheapest":   {tenon.ParseNearest("r.x"), tenon.ParseWhere("r.x >= l.x")},
 	} {
 		if report := explained(t, scattered("l.csv", rows).Join(scattered("r.csv", rows), options...)); report.Rows != rows {

@@ -267,6 +267,17 @@ func TestNearestAgreesWithNestedLoop(t *testing.T) {
 			text = oneOf(random, "abs(l.i - r.d) / 3", "0.1 * abs(l.f - r.f)", "abs((l.u - r.v) / -7)", "abs(l.ts - r.ts) / interval '1h'",
 				"levenshtein(l.s, r.t) / 2", "100 - 100 * jaro_winkler(l.s, r.t)", "(1 - jaro_winkler(l.s, r.t)) * 100")
 		}
+		if random.IntN(4) == 0 {
+			text = fmt.Sprintf(oneOf(random,
+				"abs(l.%[1]s - r.%[1]s) + abs(r.%[2]s - l.%[2]s)",
+				"abs(l.%[1]s - r.%[2]s) / 3 + 2 * abs(l.%[2]s - r.%[1]s) + abs(l.ts - r.ts) / interval '1h'",
+				"(l.%[1]s - r.%[1]s) * (l.%[1]s - r.%[1]s) + (l.%[2]s - r.%[2]s) * (l.%[2]s - r.%[2]s)",
+				"(4 * (l.%[1]s - r.%[2]s) * (l.%[1]s - r.%[2]s) + (r.%[1]s + l.%[2]s) * (r.%[1]s + l.%[2]s)) / 2",
+				"abs(l.%[1]s - r.%[1]s) - abs(l.%[2]s - r.%[2]s)",
+				"abs(l.%[1]s - r.%[1]s) + (l.%[2]s - r.%[2]s) * (l.%[2]s - r.%[2]s)",
+				"(l.%[1]s - r.%[1]s) * (l.%[2]s - r.%[2]s) + -2 * (l.j - r.j) * (l.j - r.j)",
+			), oneOf(random, "i", "d", "f", "u", "v"), oneOf(random, "j", "f", "u"))
+		}
 		if random.IntN(2) == 0 {
 			x.where(x.condition())
 		}

@@ -35,7 +35,7 @@ type access interface {
 // accesses lists the planners of each kind of index, the preferred first. One
 // returns nil if it does not suit, and otherwise marks the clauses that it answers.
 func accesses() []func(*planner, []*clause) access {
-	return []func(*planner, []*clause) access{planNearby, planAsOf, planBoxes, planNearest, planSimilar, planRanges}
+	return []func(*planner, []*clause) access{planNearby, planAsOf, planAround, planBoxes, planNearest, planSimilar, planRanges}
 }
 
 // A finder is an index that has been built.

@@ -5,7 +5,7 @@
 //  2. Equalities become keys of the join's hash index, and what one side decides filters that side (plan.go).
 //  3. An "or" splits the rest into branches, whose candidates are united, and so do the arms of a case (implied.go). Each
 //     branch has keys and filters of its own (branch.go), and one access: an index for its inequalities (ranged.go),
-//     for a ranking (closest.go), for similar text (similar.go) or for geometries (spatial.go), or else a loop over the group.
+//     for a ranking (closest.go, around.go), for similar text (similar.go) or for geometries (spatial.go), or else a loop over the group.
 //     Where another index may leave fewer candidates, the two race (rivals.go).
 //  4. Package sift checks what no index has answered, and picks (matcher.go).
 package condition

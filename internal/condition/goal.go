@@ -28,6 +28,8 @@ type rank struct {
 	wideScore *eval.Node
 	// distance is nil for an as-of that has no use for it.
 	distance *eval.Node
+	// tolerance is nil, or the greatest distance.
+	tolerance *eval.Node
 	// isFree says that no other condition is about a pair, but for equal keys and the tolerance.
 	isFree bool
 }
@@ -138,7 +140,7 @@ func (g *goal) addTolerance(c *eval.Compiler, text string) error {
 	if err != nil {
 		return fault.Request("--tolerance %s does not suit a distance of type %s: %s", text, g.rank.distance.Type, remedy)
 	}
-	g.conditions = append(g.conditions, within)
+	g.conditions, g.rank.tolerance = append(g.conditions, within), limit
 	return nil
 }
 

@@ -21,6 +21,8 @@ func (p *planner) planRivals(chosen access, clauses []*clause) (rivals []access)
 		byText = hasText
 	case nearest:
 		byRange, byText = len(x.limits) < len(limits), hasText
+	case around:
+		byRange, byText = len(limits) > 0, hasText
 	case ranged:
 		byRange, byText = hasText, hasText
 	case similar:

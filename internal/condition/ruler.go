@@ -31,6 +31,11 @@ func (b *bound) Ruler(oneKey bool) match.Ruler {
 	switch x := b.branches[0].access.(type) {
 	case ranged:
 		r.limits = x.limits
+	case around:
+		if rivals := b.branches[0].rivals; len(rivals) > 0 {
+			x, _ := rivals[0].(ranged)
+			r.limits = x.limits
+		}
 	case asOf:
 		if r.limits = x.limits; x.limits[0].high != x.forward {
 			r.near = []*eval.Node{x.limits[0].left[0].node, x.limits[0].right[0].node}

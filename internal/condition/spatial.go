@@ -51,14 +51,17 @@ func planNearby(p *planner, clauses []*clause) access {
 	return x
 }
 
-// spatialEffort is that of a walk down a tree and a few exact tests, or
+// walkEffort is that of a walk down a tree and a few exact tests.
+const walkEffort = 64
+
+// spatialEffort is that of a walk, or
 // more where the left table is the smaller, whose shapes may each cover many right rows.
 func spatialEffort(tables [2]table.Description) int {
-	const walk, mostWalks = 64, 64
+	const mostWalks = 64
 	if left := tables[table.Left].Bytes; left > 0 {
-		return walk * int(min(max(1, tables[table.Right].Bytes/left), mostWalks))
+		return walkEffort * int(min(max(1, tables[table.Right].Bytes/left), mostWalks))
 	}
-	return walk
+	return walkEffort
 }
 
 func (x nearby) String() string {

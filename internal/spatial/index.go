@@ -31,6 +31,8 @@ type Index struct {
 type Request struct {
 	Metric Metric
 	Column *Column
+	// Position, if set, stands in for Column. Only Around can be used with it.
+	Position func(row uint32) Position
 	// Groups has no row that is missing.
 	Groups runs.Groups
 	// Radius, if set, gives each row a distance of its own at which it is found, on top of a search's. Nearest cannot be used with it.
@@ -50,8 +52,10 @@ func NewIndex(run *flow.Run, pool *mem.Pool, r Request) (*Index, error) {
 	if r.Pick != match.All {
 		x.ranks, x.flip = mem.Table[uint32](pool, slots(n)), math.MaxUint32*uint32(bit(r.Pick == match.Last))
 	}
-	r.Column.isIndexed.Store(true)
-	if err := run.Ranges(n, taskItems, func(w *flow.Worker, from, to int) error { return x.measure(w, from, to, r.Radius) }); err != nil {
+	if r.Column != nil {
+		r.Column.isIndexed.Store(true)
+	}
+	if err := run.Ranges(n, taskItems, func(w *flow.Worker, from, to int) error { return x.measure(w, from, to, r) }); err != nil {
 		return nil, err
 	}
 	var trees []stretch
@@ -84,12 +88,14 @@ func (x *Index) sortPiles(from, to int) {
 	}
 }
 
-func (x *Index) measure(w *flow.Worker, from, to int, radius func(row int) float64) error {
+func (x *Index) measure(w *flow.Worker, from, to int, r Request) error {
 	var t Tester
 	for i := from; i < to; i++ {
 		row, item := x.groups.Rows[i], x.items.at(i)
-		if *item = t.bounds(x.metric, Geometry{x.column, row}); radius != nil {
-			item.grow(x.metric.padded(x.metric.straight(max(0, radius(int(row))))))
+		if r.Position != nil {
+			*item = r.Position(row).box()
+		} else if *item = t.bounds(x.metric, Geometry{x.column, row}); r.Radius != nil {
+			item.grow(x.metric.padded(x.metric.straight(max(0, r.Radius(int(row))))))
 		}
 	}
 	return w.Err()

@@ -16,6 +16,8 @@ type Searcher struct {
 	query  query
 	found  []neighbour
 	firsts []uint32
+	// A row may be among the nearest if it is within detour times the straight distance to another, plus noise.
+	detour, noise float64
 }
 
 // A neighbour is a row and the square of the straight distance to it.
@@ -67,7 +69,20 @@ func (s *Searcher) overlaps(out []uint32, from, to int) []uint32 {
 // rounding may put among them, of those that may be within a distance. Complete says that there are no others.
 func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance float64, n int) (_ []uint32, complete bool) {
 	from, to := s.start(group, g, distance)
-	fromPoint, room := isPoint(g.wkb()), n
+	fromPoint := isPoint(g.wkb())
+	s.detour, s.noise = 1, 0
+	return s.nearest(out, from, to, n, func(item *box, row uint32, gap float64) float64 {
+		if fromPoint && item.isPoint() {
+			return gap
+		}
+		length := s.metric.straight(s.tester.Distance(s.metric, g, Geometry{s.column, row}))
+		return length * length
+	})
+}
+
+// nearest answers the query. TrueGap takes an item's gap from the query's box, and may raise it.
+func (s *Searcher) nearest(out []uint32, from, to, n int, trueGap func(item *box, row uint32, gap float64) float64) (_ []uint32, complete bool) {
+	room := n
 	if s.found, complete = s.found[:0], true; !s.Ties {
 		s.query.few = n
 	}
@@ -79,11 +94,8 @@ func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance floa
 				continue
 			}
 			row := s.groups.Rows[i]
-			if !fromPoint || !item.isPoint() {
-				length := s.metric.straight(s.tester.Distance(s.metric, g, Geometry{s.column, row}))
-				if gap = length * length; gap > s.query.reach {
-					continue
-				}
+			if gap = trueGap(item, row, gap); gap > s.query.reach {
+				continue
 			}
 			// Waiting for the list to grow by half keeps the sorting in proportion, however many tie.
 			if s.found = append(s.found, neighbour{gap, row}); len(s.found) >= room {
@@ -104,7 +116,9 @@ func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance floa
 // keepNearest draws in the reach to the nth neighbour, and drops those beyond it.
 func (s *Searcher) keepNearest(n int) {
 	slices.SortFunc(s.found, func(a, b neighbour) int { return cmp.Compare(a.gap, b.gap) })
-	s.reachTo(math.Sqrt(s.found[n-1].gap))
+	before := s.query.reach
+	s.reachTo(math.Sqrt(s.found[n-1].gap)*s.detour + s.noise)
+	s.query.reach = min(s.query.reach, before)
 	for len(s.found) > n && s.found[len(s.found)-1].gap > s.query.reach {
 		s.found = s.found[:len(s.found)-1]
 	}

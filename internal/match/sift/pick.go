@@ -132,10 +132,14 @@ func (p *picker) pick(row int, h *heap, from, to int) (err error) {
 // rank returns the rights that the ranking keeps, best first.
 func (p *picker) rank(row int, rights []uint32, scores []int64) ([]uint32, error) {
 	best := p.shortlist.byScore(scores, p.Ranking.Exact != nil)
+	isTied := false
+	for i := 1; i < len(best); i++ {
+		isTied = isTied || scores[best[i]] == scores[best[i-1]]
+	}
 	for i, at := range best {
 		best[i] = rights[at]
 	}
-	if p.Ranking.Exact == nil || len(best) == 1 {
+	if p.Ranking.Exact == nil || !isTied {
 		return best, nil
 	}
 	a := p.w.Arena()
