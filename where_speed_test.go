@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -163,6 +164,32 @@ func TestSpilledRangesAndPicksDoNotMeetEveryStretch(t *testing.T) {
 		}
 		if method := strings.Join(report.Method, " "); !strings.Contains(method, "by the values") || strings.Contains(method, "stretch") {
 			t.Errorf("%s: the method is %q", name, method)
+		}
+	}
+}
+
+func TestAKeyThatIsTooLargeIsAccountedForAsInMemory(t *testing.T) {
+	keyed := func(name string, rows, from int) *tenon.Table {
+		return csvOf(name, "k,x", rows, func(i int) string { return fmt.Sprintf("%c,%d", 'a'+min(i%20, 3)%3, from+i) })
+	}
+	on, square := tenon.On("k"), tenon.ParseNearest("(l.x - r.x) * (l.x - r.x)")
+	for name, options := range map[string][]tenon.JoinOption{
+		"keys":           {on},
+		"zones":          {on, tenon.ParseWhere("abs(l.x - r.x) <= 1")},
+		"a failed check": {on, tenon.ParseAsOf("l.x >= r.x"), tenon.RequireMatch(tenon.LeftSide)},
+		"several picks":  {on, square, tenon.KeepNearest(3), tenon.How(tenon.Semi), tenon.RequireMatch(tenon.RightSide)},
+	} {
+		account := func(heldRows int) string {
+			report, err := keyed("l.csv", 90, 0).Join(keyed("r.csv", 90, 5), options...).
+				Write(t.Context(), io.Discard, tenon.Detailed(), tenon.TempDir(t.TempDir()), tenon.WithSwitches(flow.Switches{HeldRows: heldRows, BatchRows: 4}))
+			if err != nil {
+				first, _, _ := strings.Cut(err.Error(), "nothing")
+				return first
+			}
+			return fmt.Sprint(report.Rows, report.Left.Matched, report.Right.Matched, report.Warnings, *report.Details)
+		}
+		if got, want := account(16), account(0); got != want {
+			t.Errorf("%s: spilled,\n%s\nwant\n%s", name, got, want)
 		}
 	}
 }

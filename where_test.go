@@ -300,6 +300,18 @@ func TestNearestTellsApartWhatDoublesCannot(t *testing.T) {
 	}
 }
 
+func TestToleranceOnDatesCountsDays(t *testing.T) {
+	left := csvOf("l.csv", "day,x", 1, func(int) string { return "2024-01-01,0" })
+	right := csvOf("r.csv", "day,x", 9, func(i int) string { return fmt.Sprint("2024-01-02,", 10*i) })
+	for _, distance := range []string{"abs(l.day - r.day) + abs(l.x - r.x)", "abs(l.day - r.day)"} {
+		for tolerance, want := range map[string]int64{"0.5": 0, "1": 1, "2d": 1, "1e150": 1} {
+			if report := explained(t, left.Join(right, tenon.ParseNearest(distance), tenon.ParseTolerance(tolerance))); report.Rows != want {
+				t.Errorf("%s within %s: %d rows, want %d", distance, tolerance, report.Rows, want)
+			}
+		}
+	}
+}
+
 func usesRight(n *syntax.Node) bool {
 	return n.Table == syntax.Right || slices.ContainsFunc(n.Args, usesRight)
 }

@@ -156,7 +156,7 @@ func fieldFor(name string, found kinds) table.Field {
 		{duration, arrow.FixedWidthTypes.Duration_ms},
 	} {
 		if found&^choice.holds == 0 {
-			field.Type, field.Typing = choice.t, table.Typed
+			field.Type, field.Typing, field.FromText = choice.t, table.Typed, true
 			break
 		}
 	}

@@ -28,10 +28,10 @@ type rank struct {
 	wideScore *eval.Node
 	// distance is nil for an as-of that has no use for it.
 	distance *eval.Node
-	// tolerance is nil, or the greatest distance.
+	// tolerance is nil, or the greatest distance as a constant of its type.
 	tolerance *eval.Node
-	// isFree says that no other condition is about a pair, but for equal keys and the tolerance.
-	isFree bool
+	// isAlone says that no other condition is about a pair, but for equal keys and the tolerance.
+	isAlone bool
 }
 
 func (r Request) check() error {
@@ -68,7 +68,7 @@ func (r Request) compile(c *eval.Compiler) (g goal, err error) {
 		g.rank.distance = g.rank.score
 	}
 	if g.rank != nil {
-		g.rank.isFree = !slices.ContainsFunc(g.conditions[:len(r.Conditions)], restrictsPairs)
+		g.rank.isAlone = !slices.ContainsFunc(g.conditions[:len(r.Conditions)], restrictsPairs)
 	}
 	if err == nil && r.Tolerance != nil {
 		err = g.addTolerance(c, strings.TrimSpace(*r.Tolerance))
@@ -140,7 +140,10 @@ func (g *goal) addTolerance(c *eval.Compiler, text string) error {
 	if err != nil {
 		return fault.Request("--tolerance %s does not suit a distance of type %s: %s", text, g.rank.distance.Type, remedy)
 	}
-	g.conditions, g.rank.tolerance = append(g.conditions, within), limit
+	// The comparison may have turned a number into days.
+	if g.conditions = append(g.conditions, within); within.Op == eval.LessOrEqual && within.Args[0].Equals(g.rank.distance) && isKnown(within.Args[1]) {
+		g.rank.tolerance = within.Args[1]
+	}
 	return nil
 }
 

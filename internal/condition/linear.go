@@ -2,6 +2,7 @@ package condition
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tenon/tenon/internal/eval"
@@ -91,7 +92,7 @@ func (s separation) isPlain() bool {
 // isExtreme reports an exact constant, such as 1e300, whose sum with an ordinary number may have too many digits.
 func isExtreme(n *eval.Node) bool {
 	const mostDigits = 30
-	return isKnown(n) && n.Type.IsNumber() && len(n.Literal()) > mostDigits
+	return isKnown(n) && (n.Type.IsNumber() && len(n.Literal()) > mostDigits || n.Type.Kind == eval.Duration && math.Abs(n.Value.Float(0)) > math.Pow10(mostDigits))
 }
 
 // operands returns the two sums as the operands of op, if they are plain or can be added up without rounding.

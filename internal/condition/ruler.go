@@ -15,7 +15,7 @@ import (
 )
 
 // A ruler has a scale for each limit on numbers or times and, in front of those, two for a
-// ranking by distance. Its marks are keys of doubles, so that no batch needs to know another.
+// ranking by distance. Its heights are keys of doubles, so that no batch needs to know another.
 type ruler struct {
 	*bound
 	limits []limit
@@ -23,7 +23,7 @@ type ruler struct {
 	near []*eval.Node
 }
 
-func (b *bound) Ruler(oneKey bool) match.Ruler {
+func (b *bound) Ruler() match.Ruler {
 	if len(b.branches) != 1 {
 		return nil
 	}
@@ -37,6 +37,7 @@ func (b *bound) Ruler(oneKey bool) match.Ruler {
 			r.limits = x.limits
 		}
 	case asOf:
+		// The first limit is the as-of's own, and not its tolerance, if it bars the side that is not looked at.
 		if r.limits = x.limits; x.limits[0].high != x.forward {
 			r.near = []*eval.Node{x.limits[0].left[0].node, x.limits[0].right[0].node}
 		}
@@ -48,7 +49,7 @@ func (b *bound) Ruler(oneKey bool) match.Ruler {
 	r.limits = slices.DeleteFunc(slices.Clone(r.limits), func(l limit) bool {
 		return slices.ContainsFunc(slices.Concat(l.left, l.right), func(s summand) bool { return defiesDoubles(s.node) })
 	})
-	if r.near != nil && (!oneKey || !b.rank.isFree || slices.ContainsFunc(r.near, defiesDoubles)) {
+	if r.near != nil && (!b.rank.isAlone || slices.ContainsFunc(r.near, defiesDoubles)) {
 		r.near = nil
 	}
 	if len(r.limits)+len(r.near) == 0 {
@@ -62,9 +63,7 @@ func defiesDoubles(n *eval.Node) bool {
 	return !n.Type.IsExact() && !n.Type.IsNumber() || n.Type.IsSingle()
 }
 
-func (r ruler) Ranks() bool { return r.near != nil }
-
-func (r ruler) Measure(a *mem.Arena, side table.Side, vectors []vector.Vector, known []int64) (m match.Marks) {
+func (r ruler) Measure(a *mem.Arena, side table.Side, vectors []vector.Vector, known []int64) (m match.Heights) {
 	terms := r.terms.Load(a, side, vectors)
 	live := mem.Zeroed[uint32](a, terms[0].Len())
 	dropUntrue(live, terms, r.tests[side])
@@ -85,23 +84,23 @@ func (r ruler) Measure(a *mem.Arena, side table.Side, vectors []vector.Vector, k
 				dropMissing(live, &terms[part.node.Index])
 			}
 		}
-		m.Scales = append(m.Scales, l.marks(a, side, sum, terms))
+		m.Scales = append(m.Scales, l.heights(a, side, sum, terms))
 	}
 	m.Live = mem.Make[uint32](a, len(live))
 	m.Live = m.Live[:kernel.Found(m.Live, live, live)]
 	return m
 }
 
-func (l limit) marks(a *mem.Arena, side table.Side, sum []summand, terms []eval.Values) (marks []int64) {
+func (l limit) heights(a *mem.Arena, side table.Side, sum []summand, terms []eval.Values) (heights []int64) {
 	if values := &terms[sum[0].node.Index]; l.rounded {
-		marks = l.roundedKeys(a, side, sum, terms)
-	} else if marks = floatKeys(mem.Make[int64](a, values.Len()), values); l.open {
-		marks = l.opened(a, side, marks, values)
+		heights = l.roundedKeys(a, side, sum, terms)
+	} else if heights = floatKeys(mem.Make[int64](a, values.Len()), values); l.open {
+		heights = l.opened(a, side, heights, values)
 	}
 	if !l.high {
-		return complement(marks)
+		return complement(heights)
 	}
-	return marks
+	return heights
 }
 
 func complement(keys []int64) []int64 {
@@ -111,7 +110,7 @@ func complement(keys []int64) []int64 {
 	return keys
 }
 
-// reach moves the marks of left rows out to the Kth known right value on either side, since that beats all beyond it.
+// reach moves the heights of left rows out to the Kth known right value on either side, since that beats all beyond it.
 func (r ruler) reach(up, down, known []int64) {
 	for row, key := range up {
 		below, _ := slices.BinarySearch(known, key)

@@ -53,6 +53,8 @@ type Reader struct {
 	cast       value.Cast
 	normalizer normalizer
 	from, to   value.Kind
+	// respells says that the values are doubles, which cast takes as text.
+	respells bool
 }
 
 func newReader(field table.Field, shared arrow.DataType, o Options) Reader {
@@ -62,6 +64,10 @@ func newReader(field table.Field, shared arrow.DataType, o Options) Reader {
 		from:       value.Family(field.Type),
 		to:         value.Family(shared),
 	}
+}
+
+func respelling(shared arrow.DataType) Reader {
+	return Reader{cast: value.Cast{From: arrow.BinaryTypes.String, To: shared}, from: value.Number, to: value.Number, respells: true}
 }
 
 // usefulFor returns the steps that cannot spoil text that is to be read as t: 00:05 needs its zeros.
@@ -84,6 +90,8 @@ func (r Reader) Read(a *mem.Arena, v vector.Vector) Keys {
 		v = r.normalizer.vector(a, value.Plain(a, v))
 	}
 	switch {
+	case r.respells:
+		v = value.Format(a, v, arrow.PrimitiveTypes.Float64)
 	case r.to == value.Text, r.to == value.Binary && !r.ReadsText():
 		return Keys{Text: vector.ToText(a, value.Plain(a, v))}
 	case r.to == value.Nested:

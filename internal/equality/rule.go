@@ -48,6 +48,10 @@ func NewRule(left, right Operand, o Options) (Rule, error) {
 		shared = sharedType(l, l)
 	case o.Strict && !sameType(l, r):
 		return Rule{}, mismatch(left, right, "--strict wants one type: drop it, or "+typeRemedy(left, right))
+	case isRespelled(left.Field, r):
+		return Rule{respelling(typeToRead(r)), newReader(right.Field, typeToRead(r), o), isBytes(typeToRead(r))}, nil
+	case isRespelled(right.Field, l):
+		return Rule{newReader(left.Field, typeToRead(l), o), respelling(typeToRead(l)), isBytes(typeToRead(l))}, nil
 	case readsAs(left, r):
 		shared = typeToRead(r)
 	case readsAs(right, l):
@@ -65,6 +69,12 @@ func NewRule(left, right Operand, o Options) (Rule, error) {
 // readsAs reports whether text is untyped and is to be read as t.
 func readsAs(text Operand, t arrow.DataType) bool {
 	return text.Field.Typing != table.Typed && value.Family(t) != value.Text && value.Family(t) != value.Nested
+}
+
+// isRespelled reports that doubles which were written as text are to be read from it again, as t.
+func isRespelled(field table.Field, t arrow.DataType) bool {
+	id := value.Storage(t).ID()
+	return field.FromText && field.Type.ID() == arrow.FLOAT64 && (arrow.IsDecimal(id) || id == arrow.FLOAT32)
 }
 
 func typeToRead(t arrow.DataType) arrow.DataType {

@@ -44,7 +44,7 @@ func roundingOf(x, y Type) rounding {
 		x, y = y, x
 	}
 	switch {
-	case x.Kind == Decimal && x.origin == typed:
+	case x.Kind == Decimal && x.origin == typed && !y.fromText:
 		return noRounding
 	case y.IsSingle():
 		return singleRounding

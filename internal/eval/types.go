@@ -57,6 +57,8 @@ type Type struct {
 	origin origin
 	// stored is the Arrow type of values that come straight from a typed column.
 	stored arrow.DataType
+	// fromText doubles stand for the decimals that they were read from.
+	fromText bool
 	// lenient values may be unequal.
 	lenient bool
 	// crs is the coordinate system of points that were made from numbers.
@@ -67,7 +69,7 @@ func typeOfField(field table.Field) Type {
 	if field.Typing != table.Typed {
 		return Type{Kind: Text, origin: untyped}
 	}
-	t := Type{Zoned: value.IsZoned(field.Type), origin: typed, stored: field.Type}
+	t := Type{Zoned: value.IsZoned(field.Type), origin: typed, stored: field.Type, fromText: field.FromText}
 	switch id := value.Storage(field.Type).ID(); {
 	case arrow.IsFloating(id):
 		t.Kind = Double

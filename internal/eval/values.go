@@ -132,7 +132,7 @@ func (v *Values) Float(row int) float64 {
 	return v.number(row).Float()
 }
 
-// FitDoubles reports that no other numbers of which that is true have the same Float.
+// FitDoubles reports that the numbers are doubles or have at most 15 digits. Two such have one Float only if they are equal.
 func (v *Values) FitDoubles() bool {
 	const fifteenDigits = 1e15
 	return v.form == floating || v.form == narrow && !slices.ContainsFunc(v.ints, func(n int64) bool { return n <= -fifteenDigits || n >= fifteenDigits })

@@ -35,7 +35,8 @@ func NewSource(reader Reader, declared Declared) table.Source {
 	s.stored = s.described.Schema.Fields
 	fields := slices.Clone(s.stored)
 	for column, spec := range declared.Types {
-		fields[column].Type, fields[column].Typing, fields[column].Nullable = spec.Type(), table.Typed, true
+		field := &fields[column]
+		field.Type, field.Typing, field.Nullable, field.FromText = spec.Type(), table.Typed, true, false
 	}
 	s.described.Schema.Fields = fields
 	return s

@@ -47,11 +47,11 @@ func (f *findings) study(t *tally) {
 	if len(f.e.plan.Keys) == 0 {
 		return
 	}
-	if t.byGroup && !f.e.plan.Kind.Filters() {
+	if t.isWhole && t.byGroup && !f.e.plan.Kind.Filters() {
 		f.manyToMany = worst(f.manyToMany, t.duplicates(a, worstKeys, func(left, right int64) bool { return left > 1 && right > 1 }))
 		f.markers = worst(f.markers, t.repeatedMarkers(a))
 	}
-	if f.e.Detailed {
+	if t.isWhole && f.e.Detailed {
 		f.duplicates = worst(f.duplicates, t.duplicates(a, worstKeys, func(_, _ int64) bool { return true }))
 		for group, hits := range t.hits {
 			f.spread[bits.Len(uint(t.index.Size(uint32(group))-1))] += int64(hits)
@@ -62,16 +62,27 @@ func (f *findings) study(t *tally) {
 	}
 }
 
-func worst(some, more []duplicate) []duplicate {
-	all := some
-	for _, d := range more {
-		// A key that was joined a stretch at a time comes once for each.
-		if at := slices.IndexFunc(some, func(known duplicate) bool { return slices.Equal(known.Key, d.Key) }); at >= 0 {
-			all[at].Right, all[at].order = all[at].Right+d.Right, min(all[at].order, d.order)
-		} else {
-			all = append(all, d)
+// studyKey counts a key whose rows are joined in several passes, given a batch that starts with its first right row.
+func (f *findings) studyKey(a *mem.Arena, first *rows, left, right int64) {
+	if len(f.e.plan.Keys) == 0 || left*right == 0 {
+		return
+	}
+	found := []duplicate{{report.Duplicate{Key: first.labels(a, []uint32{0})[0], Left: left, Right: right}, 0, first.order(0)}}
+	if f.e.everyCandidateMatches() && !f.e.plan.Kind.Filters() && left > 1 && right > 1 {
+		f.manyToMany = worst(f.manyToMany, found)
+		if key := found[0].Key; len(key) == 1 && f.isText[0] && slices.Contains(hint.Markers, key[0]) {
+			f.markers = worst(f.markers, found)
 		}
 	}
+	if f.e.Detailed {
+		if f.spread[bits.Len(uint(right-1))] += left; left*right > 1 {
+			f.duplicates = worst(f.duplicates, found)
+		}
+	}
+}
+
+func worst(some, more []duplicate) []duplicate {
+	all := slices.Concat(some, more)
 	slices.SortFunc(all, worse)
 	return all[:min(len(all), worstKeys)]
 }

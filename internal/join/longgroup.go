@@ -121,15 +121,17 @@ func (g *groupWriter) write(a *mem.Arena, text []byte) error {
 
 // cogroupLarge deals with parts that do not fit because of one key: it takes that key's rows out, and writes them as they are read.
 func (s *spill) cogroupLarge(pair [2]part, unmatchable bool, depth int) (err error) {
-	var group, rest [2]part
+	var split split
 	if larger := table.Left; s.takesPieces() {
 		if pair[table.Right].heldBytes() > pair[table.Left].heldBytes() {
 			larger = table.Right
 		}
-		if group, rest, err = s.splitOff(pair, larger, unmatchable); err != nil {
+		if split, err = s.splitOff(pair, larger, unmatchable); err != nil {
 			return err
 		}
 	}
+	defer free(split.written)
+	group, rest := split.group, split.rest
 	held := s.held(group)
 	if len(held) == 0 {
 		if held = s.held(pair); s.hasRoom(held.rows(), held.heldBytes()) {

@@ -73,7 +73,7 @@ func (s *spill) pass(left, right part) error {
 		return err
 	}
 	return s.withProber(right, func(_ *mem.Pool, p *prober) error {
-		p.samplesStrays = false
+		p.isWhole = false
 		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
 			out := output{execution: s.execution, kind: plan.Inner, w: w, left: r, right: p.right}
 			return p.pair(w, a, &out, func(pairs match.Pairs) error {

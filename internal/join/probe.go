@@ -30,19 +30,19 @@ type prober struct {
 	pick match.Pick
 	// marksCandidates says that a right row counts as matched even if that reduction drops it.
 	marksCandidates bool
-	// samplesStrays says that a key which is not found here is not found anywhere.
-	samplesStrays bool
+	// isWhole says that all the right rows of a key are here, and that each left row comes once.
+	isWhole bool
 	// countsOnly says that nobody looks at the pairs, so a row's are counted from its group's size.
 	countsOnly bool
 }
 
 func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error) {
-	p := &prober{execution: e, right: right, paired: right, samplesStrays: true}
+	p := &prober{execution: e, right: right, paired: right, isWhole: true}
 	if p.index, err = hashindex.Build(e.run, pool, right.keys); err != nil {
 		return nil, err
 	}
 	pick := e.plan.Pick
-	everyCandidateMatches := e.condition == nil && pick == match.All
+	everyCandidateMatches := e.everyCandidateMatches()
 	p.countsOnly = everyCandidateMatches && len(e.scan.Wants) == 0 && !e.plan.Kind.Filters() && !e.guard.seesPairs()
 	if pick == match.All && (e.plan.Kind.Filters() || p.countsOnly) {
 		pick = match.First
@@ -73,6 +73,10 @@ func (e *execution) newProber(pool *mem.Pool, right *rows) (_ *prober, err error
 	}
 	p.matcher, err = e.condition.Index(e.run, pool, match.Right{Rows: right.Rows, Index: p.index, Terms: right.terms}, pick)
 	return p, err
+}
+
+func (e *execution) everyCandidateMatches() bool {
+	return e.condition == nil && e.plan.Pick == match.All
 }
 
 func (p *prober) leftScan() table.Scan {
@@ -118,7 +122,7 @@ func (p *prober) pair(w *flow.Worker, a *mem.Arena, out *output, emit func(match
 func (p *prober) lookUp(w *flow.Worker, a *mem.Arena, left *rows) []uint32 {
 	groups := p.index.Lookup(a, left.keys)
 	p.tally.hit(w, groups)
-	if p.samplesStrays {
+	if p.isWhole {
 		p.account.strays[table.Left][w.ID].offer(a, left, groups)
 	}
 	return groups

@@ -48,7 +48,8 @@ type spill struct {
 	conflicted sharedSet
 	output     *merger
 	// breach is set once a guard has failed.
-	breach *breach
+	breach     *breach
+	hasNoticed bool
 }
 
 // startSpilling is called when the rows of one side stop fitting.
@@ -131,11 +132,7 @@ func (s *spill) joinEach(parts [2][]partition, depth int) error {
 		}
 		// A part that kept nearly all the rows has one key that nearly all of them share.
 		separable := depth < maxDepth && !unmatchable && 10*s.held(pair).rows() < 9*total
-		err := s.joinPair(pair, separable, unmatchable, depth)
-		if found, ok := errors.AsType[*breach](err); ok {
-			// Another part may have earlier rows to name.
-			s.breach = found.with(s.breach)
-		} else if err != nil {
+		if err := s.unlessBreach(s.joinPair(pair, separable, unmatchable, depth)); err != nil {
 			return err
 		}
 		left.stream.Free()
@@ -144,6 +141,14 @@ func (s *spill) joinEach(parts [2][]partition, depth int) error {
 		parts[table.Left][i].part, parts[table.Right][i].part = nil, nil
 	}
 	return nil
+}
+
+// unlessBreach keeps a failed guard for later, since another part may have earlier rows to name.
+func (s *spill) unlessBreach(err error) error {
+	if found, ok := errors.AsType[*breach](err); ok {
+		s.breach, err = found.with(s.breach), nil
+	}
+	return err
 }
 
 // held returns the blocks of a pair of parts that joining them holds in memory.

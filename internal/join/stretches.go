@@ -1,6 +1,7 @@
 package join
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/tenon/tenon/internal/flow"
@@ -11,33 +12,13 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// joinLarge joins parts whose right rows neither fit in memory nor can be separated by key.
-func (s *spill) joinLarge(pair [2]part, depth int) error {
-	oneKey := len(s.codecs[table.Right].shape) == 0
-	if ruler := s.newRuler(true); ruler != nil && ruler.Ranks() && !oneKey && depth < maxDepth {
-		group, rest, err := s.splitOff(pair, table.Right, false)
-		if err == nil {
-			err = s.joinPair(rest, true, false, depth+1)
-		}
-		if pair, oneKey = group, true; err != nil {
-			return err
-		}
-	}
-	left, right := pair[table.Left], pair[table.Right]
-	return s.withMarks(left, right, func() error {
-		if ruler := s.newRuler(oneKey); ruler != nil && len(left) > 0 {
-			return s.passZones(ruler, left, right, 0)
-		}
-		return s.passStretches(left, right)
-	})
-}
-
 // passStretches has all the left rows meet one stretch of the right ones at a time.
 func (s *spill) passStretches(left, right part) error {
 	s.account.did("Where one key has more right rows than fit, join them a stretch at a time.")
 	if len(left) == 0 {
 		return nil
 	}
+	s.noticeStretches(right)
 	if s.plan.Pick != match.All || s.plan.Condition != nil && s.plan.Condition.Ranks || s.plan.Guards.AtMostOne[table.Right] {
 		return s.joinWinners(left, right)
 	}
@@ -49,6 +30,21 @@ func (s *spill) passStretches(left, right part) error {
 		right = right[n:]
 	}
 	return nil
+}
+
+func (s *spill) noticeStretches(right part) {
+	const many = 10
+	if n := s.countStretches(right); n >= many && s.run.Notice != nil && !s.hasNoticed && s.condition != nil {
+		s.hasNoticed = true
+		s.run.Notice(fmt.Sprintf("no key or range divides the right rows, so the left ones are read %d times or more: raise --memory, or add a key (--on)", n))
+	}
+}
+
+func (s *spill) countStretches(right part) (n int) {
+	for ; len(right) > 0; n++ {
+		right = right[s.stretch(nil, right):]
+	}
+	return n
 }
 
 // stretch returns how many blocks of right fit in memory beside kept: at least one.
@@ -88,7 +84,9 @@ func (s *spill) joinWinners(left, right part) error {
 // round returns the right rows that some left row picks.
 func (s *spill) round(left, right part) (winners part, err error) {
 	err = s.withProber(right, func(pool *mem.Pool, p *prober) error {
-		p.samplesStrays = false
+		if p.isWhole = false; p.marksCandidates {
+			p.pick = match.All // A semi join writes one pair, but every row that is picked counts as matched.
+		}
 		picked := newSharedSet(pool, p.right.Rows)
 		err := s.codecs[table.Left].feed(left)(func(w *flow.Worker, a *mem.Arena, r *rows) error {
 			return p.pair(w, a, &output{left: r}, func(pairs match.Pairs) error {

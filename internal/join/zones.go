@@ -20,7 +20,7 @@ const (
 	mostCopies = 3
 )
 
-// A zoning separates rows that no key can, by the values that a range, an as-of or a nearest pick compares.
+// A zoning separates the rows of one key, by the values that a range, an as-of or a nearest pick compares.
 //
 //  1. A sample of the right rows cuts the ruler's first scale into zones of about as many each.
 //  2. Each left row goes to one zone, and so widens what that admits on every scale.
@@ -30,20 +30,22 @@ type zoning struct {
 	ruler match.Ruler
 
 	mu sync.Mutex
-	// sample has the marks of some right rows, by scale, and known has the first of them, sorted.
+	// sample has the heights of some right rows, by scale, and known has the first of them, sorted.
 	sample [][]int64
 	known  []int64
-	// zones has each one's greatest left mark on every scale, or nil if it has no left row.
+	// cuts has the greatest first height of each zone's left rows, but for the last.
+	cuts []int64
+	// zones has each one's greatest left height on every scale, or nil if it has no left row.
 	zones [][]int64
 }
 
-// newRuler returns nil unless the join can go zone by zone. OneKey says that all the rows have the same key.
-func (s *spill) newRuler(oneKey bool) match.Ruler {
+// newRuler returns nil unless the join can go zone by zone.
+func (s *spill) newRuler() match.Ruler {
 	// These checks need all of a right row's partners together.
 	if s.condition == nil || s.plan.Guards.AtMostOne[table.Left] || s.plan.Conflicts != plan.IgnoreConflicts {
 		return nil
 	}
-	return s.condition.Ruler(oneKey)
+	return s.condition.Ruler()
 }
 
 // passZones is passStretches in a time that grows with the sum of the two sizes, unless most pairs are within each other's reach.
@@ -84,51 +86,46 @@ func free(parts []partition) {
 	}
 }
 
-func (s *spill) countStretches(right part) (n int) {
-	for ; len(right) > 0; n++ {
-		right = right[s.stretch(nil, right):]
-	}
-	return n
-}
-
 func (z *zoning) takeSample(right part) error {
 	stride := uint64(max(1, right.rows()/(samplesPerZone*len(z.zones))))
 	err := z.codecs[table.Right].feed(right)(func(_ *flow.Worker, a *mem.Arena, r *rows) error {
-		marks := z.ruler.Measure(a, table.Right, r.terms, nil)
-		picked := slices.DeleteFunc(marks.Live, func(row uint32) bool { return kernel.MixOne(uint64(r.ordinals[row]))>>32%stride != 0 })
+		heights := z.ruler.Measure(a, table.Right, r.terms, nil)
+		picked := slices.DeleteFunc(heights.Live, func(row uint32) bool { return kernel.MixOne(uint64(r.ordinals[row]))>>32%stride != 0 })
 		z.mu.Lock()
 		defer z.mu.Unlock()
 		if z.sample == nil {
-			z.sample = make([][]int64, len(marks.Scales))
+			z.sample = make([][]int64, len(heights.Scales))
 		}
-		for i, scale := range marks.Scales {
+		for i, scale := range heights.Scales {
 			for _, row := range picked {
 				z.sample[i] = append(z.sample[i], scale[row])
 			}
 		}
 		return nil
 	})
-	if err == nil {
-		z.known = slices.Sorted(slices.Values(z.sample[0]))
+	if err != nil {
+		return err
 	}
-	return err
+	z.known = slices.Sorted(slices.Values(z.sample[0]))
+	z.cuts = make([]int64, min(len(z.zones)-1, len(z.known)))
+	for i := range z.cuts {
+		z.cuts[i] = z.known[(i+1)*len(z.known)/(len(z.cuts)+1)]
+	}
+	return nil
 }
 
 func (z *zoning) dealLeft(a *mem.Arena, r *rows, parts int) dealt {
-	marks, cuts := z.ruler.Measure(a, table.Left, r.terms, z.known), make([]int64, min(len(z.zones)-1, len(z.known)))
-	for i := range cuts {
-		cuts[i] = z.known[(i+1)*len(z.known)/(len(cuts)+1)]
-	}
-	places := mem.Make[uint64](a, len(marks.Live))
-	for i, row := range marks.Live {
-		zone, _ := slices.BinarySearch(cuts, marks.Scales[0][row])
+	heights := z.ruler.Measure(a, table.Left, r.terms, z.known)
+	places := mem.Make[uint64](a, len(heights.Live))
+	for i, row := range heights.Live {
+		zone, _ := slices.BinarySearch(z.cuts, heights.Scales[0][row])
 		places[i] = uint64(zone)
 	}
 	d := sortByPlace(a, places, parts)
-	kernel.Gather32(d.order, marks.Live, d.order, 0)
+	kernel.Gather32(d.order, heights.Live, d.order, 0)
 	for zone := range z.zones {
 		if members := d.rowsOf(zone); len(members) > 0 {
-			z.widen(zone, marks.Scales, members)
+			z.widen(zone, heights.Scales, members)
 		}
 	}
 	return d
@@ -179,11 +176,11 @@ func (z *zoning) copies() (n int) {
 }
 
 func (z *zoning) dealRight(a *mem.Arena, r *rows, _ int) (d dealt) {
-	marks := z.ruler.Measure(a, table.Right, r.terms, nil)
+	heights := z.ruler.Measure(a, table.Right, r.terms, nil)
 	for _, zone := range z.zones {
 		end := len(d.order)
-		d.order = append(mem.Extend(a, d.order, len(marks.Live)), marks.Live...)
-		d.order = d.order[:end+len(admitted(d.order[end:], marks.Scales, zone))]
+		d.order = append(mem.Extend(a, d.order, len(heights.Live)), heights.Live...)
+		d.order = d.order[:end+len(admitted(d.order[end:], heights.Scales, zone))]
 		d.ends = append(d.ends, len(d.order))
 	}
 	d.ends = append(d.ends, len(d.order))

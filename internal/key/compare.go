@@ -44,8 +44,8 @@ func (c *Column) equal(word uint64, other *Column, otherWord uint64) bool {
 }
 
 // Unequal appends to wrong each i for which row first+i of the flat keys k is
-// not equal to row candidates[i] of other, unless that is NoRow. It may append
-// an i more than once. Scratch is as long as candidates.
+// not equal to row candidates[i] of other, unless that is NoRow. It appends
+// them in order, column by column. Scratch is as long as candidates.
 func (k Keys) Unequal(wrong []uint32, first int, other Keys, candidates []uint32, scratch []uint64) []uint32 {
 	for c := range k.Columns {
 		mine, theirs := &k.Columns[c], &other.Columns[c]

@@ -88,8 +88,8 @@ type Condition interface {
 	// Index returns a matcher whose memory comes from pool. With a pick other
 	// than All, the matcher emits the first form of Pairs.
 	Index(run *flow.Run, pool *mem.Pool, right Right, pick Pick) (Matcher, error)
-	// Ruler returns nil if the condition has none. OneKey promises that the rows to be measured all have the same key.
-	Ruler(oneKey bool) Ruler
+	// Ruler returns nil if the condition has none.
+	Ruler() Ruler
 }
 
 // Prepared is what a Condition makes of one batch of one side.
@@ -105,19 +105,17 @@ type Key struct {
 	IsText bool
 }
 
-// A Ruler marks rows on some scales, such that no left row is paired with a right row that is above it on any.
-// With it, rows that share a key can still be joined part by part. Workers call it concurrently.
+// A Ruler gives rows heights on some scales, such that no left row is paired with a right row that is above it on any.
+// It is for rows that all have one key, so that they can still be joined part by part. Workers call it concurrently.
 type Ruler interface {
-	// Measure takes the terms of some rows. For left ones, known has the sorted first marks of any live right rows.
-	Measure(a *mem.Arena, side table.Side, terms []vector.Vector, known []int64) Marks
-	// Ranks reports that it counts on the known rows to beat others.
-	Ranks() bool
+	// Measure takes the terms of some rows. For left ones, known has the sorted first heights of any live right rows.
+	Measure(a *mem.Arena, side table.Side, terms []vector.Vector, known []int64) Heights
 }
 
-// Marks are what a Ruler makes of a batch.
-type Marks struct {
+// Heights are what a Ruler makes of a batch.
+type Heights struct {
 	// Live lists the rows that can match at all.
 	Live []uint32
-	// Scales have a mark for every row.
+	// Scales have a height for every row.
 	Scales [][]int64
 }

@@ -45,6 +45,8 @@ type Field struct {
 	arrow.Field
 	Typing Typing
 	Role   Role
+	// FromText says that any doubles in it were written as decimals, as in JSON. Against a decimal, 0.1 is then a tenth.
+	FromText bool
 	// AppendedFrom names the table that an append took the column from. A format that cannot hold such a column skips it.
 	AppendedFrom string
 }

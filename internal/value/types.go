@@ -47,15 +47,6 @@ func unwrap(t arrow.DataType) arrow.DataType {
 	return nil
 }
 
-func isUUID(t arrow.DataType) bool {
-	for ; t != nil; t = unwrap(t) {
-		if extension, ok := t.(arrow.ExtensionType); ok && extension.ExtensionName() == "arrow.uuid" {
-			return true
-		}
-	}
-	return false
-}
-
 // Family returns the kind of t's Storage.
 func Family(t arrow.DataType) Kind {
 	id := Storage(t).ID()

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 
+	"github.com/tenon/tenon/internal/value"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowipc "github.com/apache/arrow-go/v18/arrow/ipc"
 	flatbuffers "github.com/google/flatbuffers/go"
@@ -36,7 +38,11 @@ func readSchema(stored flat) (*arrow.Schema, []*field, error) {
 	if reader.Schema().NumFields() == 0 {
 		return nil, nil, errors.New("it has no columns")
 	}
-	return reader.Schema(), fieldsOf(reader.Schema().Fields(), stored.tables(schemaFields)), nil
+	fields, metadata := reader.Schema().Fields(), reader.Schema().Metadata()
+	for i := range fields {
+		fields[i] = value.TypingUUIDs(fields[i])
+	}
+	return arrow.NewSchema(fields, &metadata), fieldsOf(fields, stored.tables(schemaFields)), nil
 }
 
 // A schemaBudget bounds what Arrow's library will allocate for a schema, whose

@@ -152,7 +152,7 @@ func (c *Columns) Fields() []table.Field {
 	for i := range fields {
 		fields[i] = table.TextField(c.profiles[i].name, table.Untyped)
 		if t := c.profiles[i].dataType(); t != nil {
-			fields[i].Type, fields[i].Typing = t, table.Typed
+			fields[i].Type, fields[i].Typing, fields[i].FromText = t, table.Typed, true
 		} else if c.profiles[i].isMixture() {
 			fields[i] = fields[i].AsMixture()
 		}

@@ -63,7 +63,7 @@ func (u *union) widen(column int, path string, field table.Field) error {
 	if so.Typing == table.Untyped && so.Metadata.Len() == 0 {
 		so.Metadata = field.Metadata // which may mark a mixture of JSON values
 	}
-	so.Nullable = so.Nullable || field.Nullable
+	so.Nullable, so.FromText = so.Nullable || field.Nullable, so.FromText || field.FromText
 	return nil
 }
 

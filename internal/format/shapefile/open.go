@@ -116,7 +116,7 @@ func (r *reader) describe(ctx context.Context, path, encodingName string) error 
 			return fmt.Errorf("%s: the field name %w", r.name, err)
 		}
 		size := arrow.NewMetadata([]string{sizeKey}, []string{fmt.Sprint(f.width, f.decimals)})
-		attributes = append(attributes, table.Field{Field: arrow.Field{Name: string(name), Type: types[i], Nullable: true, Metadata: size}})
+		attributes = append(attributes, table.Field{Field: arrow.Field{Name: string(name), Type: types[i], Nullable: true, Metadata: size}, FromText: true})
 	}
 	var ids *table.Field
 	if id >= 0 {

@@ -5,6 +5,8 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/tenon/tenon/internal/value"
+
 	"github.com/tenon/tenon/internal/format/parquet/column"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 )
@@ -164,6 +166,7 @@ func finish(node *Node, e *meta.Element, original arrow.Field) *Node {
 		node.Field.Name = original.Name
 	}
 	node.Field.Metadata = annotate(original.Metadata, e, node.Field.Type)
+	node.Field = value.TypingUUIDs(node.Field)
 	return node
 }
 
