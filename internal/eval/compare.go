@@ -44,7 +44,7 @@ func roundingOf(x, y Type) rounding {
 		x, y = y, x
 	}
 	switch {
-	case x.Kind == Decimal && x.origin == typed && !y.fromText:
+	case x.Kind == Decimal && x.origin == typed:
 		return noRounding
 	case y.IsSingle():
 		return singleRounding

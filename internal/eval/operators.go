@@ -117,6 +117,8 @@ func (b *builder) reconcile(n *Node, other Type) *Node {
 		return b.days(n)
 	case t.Days && other.Kind == Double:
 		return b.double(n)
+	case t.Kind == Double && t.fromText && other.Kind == Decimal && other.origin == typed:
+		return b.cast(n, "number")
 	}
 	return n
 }
