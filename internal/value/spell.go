@@ -32,9 +32,7 @@ func appendDouble(dst []byte, f float64) []byte {
 	if !(size >= 1e-4 && size < 1e7 && float64(scaled)/1e8 == size) {
 		return appendFloat(dst, f, 64)
 	}
-	if f < 0 {
-		dst = append(dst, '-')
-	}
+	dst = append(dst, '-')[:len(dst)+int(math.Float64bits(f)>>63)] // signs are often random
 	whole, before := withoutLeadingZeros(eightDigits(uint64(int64(size))))
 	part := eightDigits(uint64(scaled - int64(size)*1e8))
 	room := (*[24]byte)(dst[len(dst) : len(dst)+24])

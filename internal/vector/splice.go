@@ -194,11 +194,19 @@ func (b builder) spliceViews(s splice, t arrow.DataType) *array.Data {
 	b.check(s.rows * viewBytes)
 	cells := NewTextBuilder(b.scratch, s.rows)
 	for _, st := range s.stretches {
-		for row := st.from; row < st.from+st.rows; row++ {
-			if st.source == nowhere || isNull(s.sources[st.source], row) {
+		if st.source == nowhere {
+			for range st.rows {
+				cells.EndMissing()
+			}
+			continue
+		}
+		source := s.sources[st.source]
+		views, buffers, validity := bufferOf[view](source, 1), source.Buffers()[firstDataBuffer:], validityOf(source)
+		for row, first := st.from, source.Offset(); row < st.from+st.rows; row++ {
+			if validity != nil && bitutil.BitIsNotSet(validity, first+row) {
 				cells.EndMissing()
 			} else {
-				cells.Add(viewCell(s.sources[st.source], row))
+				cells.Add(viewCell(views[row:], buffers))
 			}
 			b.check(len(cells.Data))
 		}

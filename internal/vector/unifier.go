@@ -88,7 +88,7 @@ func appendKey(a *mem.Arena, key []byte, data arrow.ArrayData, row int) []byte {
 		offsets := bufferOf[int64](data, 1)
 		return appendCounted(key, bufferBytes(data, 2)[offsets[row]:offsets[row+1]])
 	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
-		return appendCounted(key, viewCell(data, row))
+		return appendCounted(key, viewCell(bufferOf[view](data, 1)[row:], data.Buffers()[firstDataBuffer:]))
 	case arrow.DICTIONARY:
 		return appendKey(a, key, data.Dictionary(), int(indexes(a, array.NewSliceData(data, int64(row), int64(row)+1))[0]))
 	}

@@ -30,13 +30,13 @@ func isView(t arrow.DataType) bool {
 	return id == arrow.STRING_VIEW || id == arrow.BINARY_VIEW
 }
 
-func viewCell(data arrow.ArrayData, row int) []byte {
-	views := bufferOf[view](data, 1)[row:]
+// viewCell returns the cell of the first of views.
+func viewCell(views []view, buffers []*memory.Buffer) []byte {
 	length, place := viewLength(views[0]), views[0][1]
 	if length <= inlineBytes {
 		return mem.Bytes(views)[lengthBytes:][:length]
 	}
-	return bufferBytes(data, firstDataBuffer+int(uint32(place)))[place>>32:][:length]
+	return buffers[uint32(place)].Bytes()[place>>32:][:length]
 }
 
 // viewText points into the views themselves, unless some cell is too long for one.
@@ -64,11 +64,7 @@ func viewText(a *mem.Arena, data arrow.ArrayData) Text {
 			continue
 		}
 		spans[row] = kernel.NewSpan(len(cells), span.Len())
-		if place := views[row][1]; span.Len() > inlineBytes {
-			cells = append(cells, buffers[uint32(place)].Bytes()[place>>32:][:span.Len()]...)
-		} else {
-			cells = append(cells, span.In(text.Data)...)
-		}
+		cells = append(cells, viewCell(views[row:], buffers)...)
 	}
 	return Text{Data: cells, Spans: spans}
 }

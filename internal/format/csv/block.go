@@ -9,11 +9,12 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// A block is whole rows exactly as the writer would spell them.
+// A block is whole rows exactly as the writer would spell them with its delimiter.
 type block struct {
-	text  []byte
-	rows  int
-	width int // cells in a row
+	text      []byte
+	rows      int
+	width     int // cells in a row
+	delimiter byte
 	// bounds has the position of the byte behind each cell, after a first entry of -1.
 	bounds    []uint32
 	hasQuotes bool
@@ -28,42 +29,6 @@ func (b *block) spelled(a *mem.Arena, first, last int) vector.Text {
 		kernel.Cells(spans, b.bounds[first:], b.bounds[last+1:], b.width)
 	}
 	return vector.Text{Data: b.text, Spans: spans}
-}
-
-// column returns the values of a column.
-func (b *block) column(a *mem.Arena, index int) vector.Text {
-	cells := b.spelled(a, index, index)
-	if !b.hasQuotes {
-		return cells
-	}
-	escapes := false
-	for row, span := range cells.Spans {
-		if span.Len() > 0 && b.text[span.Offset()] == '"' {
-			cells.Spans[row] = kernel.NewSpan(span.Offset()+1, span.Len()-2)
-			escapes = escapes || bytes.IndexByte(cells.At(row), '"') >= 0
-		}
-	}
-	if escapes {
-		return unescape(a, cells)
-	}
-	return cells
-}
-
-func unescape(a *mem.Arena, cells vector.Text) vector.Text {
-	values := vector.NewTextBuilder(a, cells.Len())
-	for row := range cells.Len() {
-		text := cells.At(row)
-		if len(text) == 0 {
-			values.EndMissing()
-			continue
-		}
-		for quote := bytes.IndexByte(text, '"'); quote >= 0; quote = bytes.IndexByte(text, '"') {
-			values.Data = append(values.Room(quote+1), text[:quote+1]...)
-			text = text[quote+2:]
-		}
-		values.Add(text)
-	}
-	return values.Text
 }
 
 func (b *block) line(a *mem.Arena, row int) int64 {
@@ -81,16 +46,16 @@ func (b *block) line(a *mem.Arena, row int) int64 {
 	return b.lines[row]
 }
 
-// quickBlock makes a block, with target as its delimiter, of rows that are
-// well formed and all as wide as the header. It gives up on any others.
+// quickBlock makes a block of rows that are well formed and all as wide as the header. It gives
+// up on any others. Its delimiter is target, unless some cell would need quotes for that.
 func (l *layout) quickBlock(a *mem.Arena, m marked, target byte) (b block, ok bool) {
 	if l.spaced || l.noQuotes && m.census.Quote {
 		return block{}, false
 	}
+	if target != l.delimiter && bytes.IndexByte(m.text, target) >= 0 {
+		target = l.delimiter
+	}
 	if target != l.delimiter {
-		if bytes.IndexByte(m.text, target) >= 0 {
-			return block{}, false
-		}
 		text := mem.Copy(a, m.text)
 		for _, at := range m.separators(a)[1:] {
 			if text[at] != '\n' {
@@ -109,7 +74,7 @@ func (l *layout) quickBlock(a *mem.Arena, m marked, target byte) (b block, ok bo
 			m = mark(a, text[:kernel.Squeeze(text, m.text, drop)], target)
 		}
 	}
-	b = block{text: m.text, width: l.width, bounds: m.separators(a), hasQuotes: m.census.Quote}
+	b = block{text: m.text, width: l.width, delimiter: target, bounds: m.separators(a), hasQuotes: m.census.Quote}
 	b.rows = m.census.LineFeeds
 	return b, len(b.bounds) == 1+b.rows*b.width && l.isRegular(&b)
 }

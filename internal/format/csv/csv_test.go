@@ -11,6 +11,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/tenon/tenon/internal/mem"
+
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/input"
@@ -45,10 +47,15 @@ func read(t *testing.T, text []byte, options format.ReadOptions, chunkBytes int,
 		}
 		r.written = written.String()
 		return source.Scan(run, table.Scan{Wants: table.EachColumn(source.Describe().Schema)}, func(w *flow.Worker, batch table.Batch) error {
+			a := mem.NewArena(run.Pool)
+			columns, err := vector.ForceAll(a, batch.Vectors)
+			if err != nil {
+				return err
+			}
 			return w.InTurn(batch.More, func() error {
 				for row := range batch.Rows {
 					var cells []string
-					for _, v := range batch.Vectors {
+					for _, v := range columns {
 						cells = append(cells, string(v.(vector.Text).At(row)))
 					}
 					r.rows, r.lines = append(r.rows, cells), append(r.lines, batch.Locate(row).Line)
@@ -190,5 +197,16 @@ func TestLayouts(t *testing.T) {
 		if got.written != c.want || !strings.Contains(got.err, c.err) {
 			t.Errorf("%s: got %q and error %q, want %q and error %q", c.name, got.written, got.err, c.want, c.err)
 		}
+	}
+}
+
+// A long chunk of many short cells has each column collected before it is read.
+func TestWideChunksKeepTheirCells(t *testing.T) {
+	cells := strings.Split(strings.Repeat(`12.5,,"a""b",x,`, 10)+"end", ",")
+	text := strings.Repeat(strings.Join(cells, ",")+"\n", 20_000)
+	got := read(t, []byte(text), format.ReadOptions{Delimiter: ',', NoHeader: true}, len(text), ',')
+	want := strings.Split(strings.Repeat(`12.5,,a"b,x,`, 10)+"end", ",")
+	if len(got.rows) != 20_000 || slices.ContainsFunc(got.rows, func(row []string) bool { return !slices.Equal(row, want) }) {
+		t.Errorf("%d rows, error %q, and some are not %q", len(got.rows), got.err, want)
 	}
 }

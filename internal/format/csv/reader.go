@@ -230,8 +230,10 @@ func (p *pass) deliver(w *flow.Worker, a *mem.Arena, text []byte, line int64) er
 		Column: func(index int) (vector.Vector, error) { return b.column(a, index), nil },
 		Locate: func(row int) table.Place { return p.place(b.line(a, row)) },
 	}
-	if p.spells {
+	if p.spells && b.delimiter == p.target {
 		rows.Spelled = func(first, last int) vector.Vector { return b.spelled(a, first, last) }
+	} else if p.spells {
+		rows.Spelled = func(first, last int) vector.Vector { return b.respelled(a, speller{p.target}, first, last) }
 	}
 	return p.consume(w, rows)
 }

@@ -24,7 +24,7 @@ func (o *oddities) add(other oddities) {
 
 // tidy makes a block, with target as its delimiter, of any rows at all, cell by cell.
 func (l *layout) tidy(a *mem.Arena, text []byte, line int64, target byte) (b block, odd oddities, err error) {
-	b = block{width: len(l.names), hasQuotes: true}
+	b = block{width: len(l.names), delimiter: target, hasQuotes: true}
 	b.text = mem.Make[byte](a, len(text)+len(text)/8)[:0]
 	b.bounds = mem.Make[uint32](a, len(text)/4+1)[:1]
 	b.bounds[0] = ^uint32(0)

@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"io"
 	"math/bits"
 
@@ -64,9 +65,7 @@ func (s speller) Spell(a *mem.Arena, fields []table.Field, columns []vector.Vect
 }
 
 func (s speller) quote(a *mem.Arena, cells vector.Text) vector.Text {
-	packed := vector.Lay(a, cells)
-	text := mem.Make[byte](a, packed.Size())
-	packed.Stitch(text)
+	text := packed(a, cells)
 	m := mark(a, text, s.delimiter)
 	if m.census.Breaks == 0 && !m.census.Quote && !m.census.CR {
 		return cells
@@ -120,10 +119,8 @@ func (s *specials) appendCell(out, text []byte) []byte {
 		return append(out, text...)
 	}
 	out = append(out, '"')
-	for _, b := range text {
-		if out = append(out, b); b == '"' {
-			out = append(out, '"')
-		}
+	for quote := bytes.IndexByte(text, '"'); quote >= 0; quote = bytes.IndexByte(text, '"') {
+		out, text = append(append(out, text[:quote+1]...), '"'), text[quote+1:]
 	}
-	return append(out, '"')
+	return append(append(out, text...), '"')
 }

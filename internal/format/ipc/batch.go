@@ -199,6 +199,8 @@ func validate(f *field, data *array.Data) error {
 		return validateText[int32](data)
 	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
 		return validateText[int64](data)
+	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
+		return validateViews(data)
 	case arrow.DICTIONARY:
 		// The dictionary was checked when it was read, so one of the same length stands in for it.
 		blank := array.NewNull(data.Dictionary().Len()).Data().(*array.Data)
@@ -212,6 +214,24 @@ func validateText[Offset int32 | int64](data arrow.ArrayData) error {
 	rows, offsets := data.Len(), mem.Cast[Offset](data.Buffers()[1].Bytes())
 	if rows > 0 && (len(offsets) <= rows || offsets[0] < 0 || int(offsets[rows]) > data.Buffers()[2].Len() || !slices.IsSorted(offsets[:rows+1])) {
 		return errors.New("the offsets of its text are damaged")
+	}
+	return nil
+}
+
+func validateViews(data arrow.ArrayData) error {
+	views, buffers := arrow.ViewHeaderTraits.CastFromBytes(data.Buffers()[1].Bytes()), data.Buffers()[2:]
+	damaged := len(views) < data.Len()
+	for row := 0; row < data.Len() && !damaged; row++ {
+		v := &views[row]
+		if length := v.Len(); length < 0 || !v.IsInline() {
+			index, offset := int(v.BufferIndex()), int(v.BufferOffset())
+			damaged = length < 0 || uint(index) >= uint(len(buffers)) || offset < 0 || offset+length > buffers[index].Len()
+			// A missing row's view may hold anything.
+			damaged = damaged && (data.NullN() == 0 || bitutil.BitIsSet(data.Buffers()[0].Bytes(), row))
+		}
+	}
+	if damaged {
+		return errors.New("the views of its text are damaged")
 	}
 	return nil
 }

@@ -58,12 +58,8 @@ func findBreaks(a *mem.Arena, text []byte) []uint32 {
 	bitmap := func() []uint64 { return mem.Make[uint64](a, kernel.Words(len(text))) }
 	marks := kernel.Marks{Quote: bitmap(), Break: bitmap(), LF: bitmap(), CR: bitmap()}
 	census := kernel.Classify(text, ',', marks)
-	for at := 0; ; at++ {
-		backslash := bytes.IndexByte(text[at:], '\\')
-		if at += backslash + 1; backslash < 0 || at == len(text) {
-			break
-		}
-		marks.Quote[at/64] &^= 1 << (at % 64)
+	if bytes.IndexByte(text, '\\') >= 0 {
+		unmarkEscaped(marks.Quote, text, kernel.Marks{Quote: bitmap(), Break: bitmap(), LF: bitmap(), CR: bitmap()})
 	}
 	var inside uint64
 	for w, quotes := range marks.Quote {
@@ -72,6 +68,21 @@ func findBreaks(a *mem.Arena, text []byte) []uint32 {
 	}
 	breaks := mem.Make[uint32](a, census.Breaks+16)
 	return breaks[:kernel.Positions(breaks, marks.Break)]
+}
+
+// unmarkEscaped clears the bit of each quote that a backslash escapes.
+func unmarkEscaped(quotes []uint64, text []byte, scratch kernel.Marks) {
+	kernel.Classify(text, '\\', scratch)
+	var carried uint64
+	for w := range quotes {
+		escaped := carried
+		carried = 0
+		for left := scratch.Break[w] &^ scratch.LF[w] &^ escaped; left != 0; {
+			backslash := left & -left
+			escaped, carried, left = escaped|backslash<<1, backslash>>63, left&^(backslash*3)
+		}
+		quotes[w] &^= escaped
+	}
 }
 
 // rowsBefore returns how many rows end before stop, and leave room behind them for whole-word reads.
@@ -150,24 +161,29 @@ func (p *profile) addValues(text []byte, spans []kernel.Span) bool {
 	long := spans[:0]
 	for _, span := range spans {
 		start, length := span.Offset(), span.Len()
-		low, high := halves((*[16]byte)(text[start:]))
-		switch first := byte(low); {
+		var sign int
+		if text[start] == '-' {
+			sign = 1
+		}
+		low, high := halves((*[16]byte)(text[start+sign:]))
+		switch first, size := byte(low), length-sign; {
 		case length > doubleDigits:
 		case first == '"':
 			// The first special byte behind the opening quote must be the closing one.
-			if firstMarked(specials(low^1), specials(high)) == length-1 && text[start+length-1] == '"' {
+			if sign == 0 && firstMarked(specials(low^1), specials(high)) == length-1 && text[start+length-1] == '"' {
 				p.kinds |= plainString
 				continue
 			}
-		case first-'1' < 9:
+		case first-'0' < 10:
 			low, high = nonDigits(low), nonDigits(high)
-			whole := firstMarked(low, high)
-			if whole == length {
+			// Only a point may follow a leading zero.
+			whole, zero := firstMarked(low, high), int(first-'1')>>7
+			if whole == size && zero == 0 {
 				p.kinds, p.whole = p.kinds|integer, max(p.whole, whole)
 				continue
 			}
-			if whole < min(8, length-1) && text[start+whole] == '.' && firstMarked(low&(low-1), high) == length {
-				p.kinds, p.whole, p.scale = p.kinds|fraction, max(p.whole, whole), max(p.scale, length-whole-1)
+			if whole < min(8-6*zero, size-1) && text[start+sign+whole] == '.' && firstMarked(low&(low-1), high) == size {
+				p.kinds, p.whole, p.scale = p.kinds|fraction, max(p.whole, whole-zero), max(p.scale, size-whole-1)
 				continue
 			}
 		}

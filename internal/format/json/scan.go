@@ -173,6 +173,8 @@ func scanString(text []byte, at int) (int, kinds, error) {
 		switch b := text[at]; {
 		case b == '"':
 			return at + 1, kind, nil
+		case b == '\\' && at+1 < len(text) && (text[at+1] == '"' || text[at+1] == 'n'):
+			at, kind = at+2, escapedString
 		case b == '\\':
 			_, end, err := scanEscape(text, at)
 			if err != nil {

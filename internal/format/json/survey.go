@@ -55,6 +55,9 @@ func (r *reader) survey(run *flow.Run, step int) error {
 	if err := s.begin(mem.NewArena(run.Pool)); err != nil {
 		return err
 	}
+	if step == chunkBytes {
+		step *= s.widthFactor(mem.NewArena(run.Pool))
+	}
 	var offset int64
 	return run.Each(func() (flow.Task, error) {
 		if offset >= r.bytes.Size() {
@@ -64,6 +67,14 @@ func (r *reader) survey(run *flow.Run, step int) error {
 		offset = to
 		return func(w *flow.Worker) error { return s.part(w, from, to) }, nil
 	})
+}
+
+// widthFactor makes the chunks of a table with many columns longer, since each column of a chunk has a cost of its own.
+func (s *survey) widthFactor(a *mem.Arena) int {
+	const manyColumns, most, firstRowBytes = 100, 8, 32 << 10
+	text, _, _ := s.load(a, s.next, s.next+firstRowBytes) // the first task meets any fault again
+	end, _ := SkipValue(text, 0)
+	return min(1+bytes.Count(text[:min(end, len(text))], []byte(`":`))/manyColumns, most)
 }
 
 // begin goes to the first row.

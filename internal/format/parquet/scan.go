@@ -14,7 +14,7 @@ const (
 	pieceRows  = 128 << 10
 	pieceBytes = 56 << 20
 	// Rows that are to become text take many times their size, and go out in turn.
-	spelledRows = 16 << 10
+	spelledRows, spelledCells = 16 << 10, 512 << 10
 )
 
 // A scan cuts the row groups of one Read into pieces, each of which is a task.
@@ -101,7 +101,7 @@ func (s *scan) rowsThatFit(group int) int64 {
 	g := &s.footer.Groups[group]
 	rows := int64(max(s.request.BatchRows, pieceRows))
 	if s.request.Speller != nil {
-		rows = int64(max(s.request.BatchRows, spelledRows))
+		rows = int64(max(s.request.BatchRows, min(spelledRows, spelledCells/(len(s.leaves)+1)), spelledRows/64))
 	}
 	if g.Rows > 0 {
 		rows = min(rows, max(1, int64(s.pieceBytes())/(s.decodedBytes(group)/g.Rows+1)))
