@@ -9,9 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tenon/tenon/internal/flow"
-
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/flow"
 )
 
 // scattered has a shuffled x from 0 to rows, and columns that follow from it.

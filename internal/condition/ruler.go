@@ -5,9 +5,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tenon/tenon/internal/kernel"
-
 	"github.com/tenon/tenon/internal/eval"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"

@@ -3,9 +3,8 @@ package join
 import (
 	"slices"
 
-	"github.com/tenon/tenon/internal/flow"
-
 	"github.com/tenon/tenon/internal/equality"
+	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/key"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"

@@ -3,9 +3,8 @@ package vector
 import (
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"

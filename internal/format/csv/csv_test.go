@@ -11,12 +11,11 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/tenon/tenon/internal/mem"
-
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/input"
 	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
 )

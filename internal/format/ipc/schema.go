@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/tenon/tenon/internal/value"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	arrowipc "github.com/apache/arrow-go/v18/arrow/ipc"
 	flatbuffers "github.com/google/flatbuffers/go"
+
+	"github.com/tenon/tenon/internal/value"
 )
 
 // A field is a column, or a part of one, as batches store it.

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/kernel"
-
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/match/runs"

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenon/tenon/internal/format/parts"
-
 	"github.com/tenon/tenon/internal/catalog"
-
 	"github.com/tenon/tenon/internal/compress"
+	"github.com/tenon/tenon/internal/format/parts"
 	"github.com/tenon/tenon/internal/spark/connect"
 	"github.com/tenon/tenon/internal/spark/sql"
 )

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenon/tenon/internal/format/parts"
-
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/format/parts"
 	"github.com/tenon/tenon/internal/remote"
 	"github.com/tenon/tenon/internal/spark/sql"
 	"github.com/tenon/tenon/internal/table"

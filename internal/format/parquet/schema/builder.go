@@ -5,10 +5,9 @@ import (
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/tenon/tenon/internal/value"
-
 	"github.com/tenon/tenon/internal/format/parquet/column"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/value"
 )
 
 // A builder makes nodes of elements. Where the writer stored the Arrow field
