@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/tenon/tenon/internal/geo/registry"
 )
@@ -33,7 +34,7 @@ func WGS84() CRS { return ParseCRS("OGC:CRS84") }
 
 // ParseCRS reads a code such as EPSG:4326, its URN or URL, WKT or PROJJSON. Any other text is a system equal only to itself.
 func ParseCRS(definition string) CRS {
-	c := CRS{definition: strings.TrimSpace(strings.TrimPrefix(definition, "\uFEFF"))}
+	c := CRS{definition: strings.TrimFunc(definition, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })}
 	var described projJSON
 	if code := parseCode(c.definition); code != "" {
 		c.form, c.definition, c.code = codeForm, code, code
@@ -50,7 +51,7 @@ func ParseCRS(definition string) CRS {
 
 // parseCode returns a reference to a registry in the form AUTHORITY:CODE, or "".
 func parseCode(text string) string {
-	if len(text) > 100 || strings.ContainsAny(text, ` [{"+,`) {
+	if len(text) > 100 || strings.ContainsAny(text, `[{"+,`) || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return ""
 	}
 	text = strings.ToUpper(text)

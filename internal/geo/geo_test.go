@@ -106,6 +106,8 @@ func TestSpellingsOfOneSystemAreEqual(t *testing.T) {
 func FuzzParseCRS(f *testing.F) {
 	f.Add(wgs84ESRI)
 	f.Add("urn:ogc:def:crs:EPSG::4326")
+	f.Add("urn:ogc:def:crs:\vQ")
+	f.Add(" \uFEFFx")
 	f.Add(`{"type":"BoundCRS","source_crs":{"id":{"authority":"EPSG","code":4326}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		if c := ParseCRS(text); !c.Equal(ParseCRS(c.Definition())) || ParseCRS(c.Definition()).IsLonLat() != c.IsLonLat() || c.String() == "" {
