@@ -20,6 +20,7 @@ import (
 	"github.com/tenon/tenon/internal/geo"
 	"github.com/tenon/tenon/internal/input"
 	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
 )
 
 // A database is a GeoPackage that is open for reading.
@@ -157,7 +158,7 @@ func (r *reader) describe() error {
 			fields[i].Name = r.stored[i]
 		}
 	} else {
-		last.Metadata = geo.WithMetadata(geo.WithMetadata(last.Metadata, nameKey, geometry), layerKey, r.layer)
+		last.Metadata = value.WithMetadata(value.WithMetadata(last.Metadata, nameKey, geometry), layerKey, r.layer)
 		r.stored = append(r.stored, geometry)
 	}
 	r.described.Schema.Fields = fields

@@ -62,7 +62,7 @@ func In(space Space, field table.Field) table.Field {
 		described.CRSType = "authority_code"
 	}
 	data, _ := json.Marshal(described) // its parts are valid JSON
-	field.Metadata = WithMetadata(WithMetadata(field.Metadata, extensionKey, name), extensionDataKey, string(data))
+	field.Metadata = value.WithMetadata(value.WithMetadata(field.Metadata, extensionKey, name), extensionDataKey, string(data))
 	return field
 }
 
@@ -99,18 +99,6 @@ func extensionOf(field arrow.Field) (name, data string) {
 	name, _ = field.Metadata.GetValue(extensionKey)
 	data, _ = field.Metadata.GetValue(extensionDataKey)
 	return name, data
-}
-
-// WithMetadata returns a copy of metadata in which key has that value, or is absent if the value is empty.
-func WithMetadata(metadata arrow.Metadata, key, text string) arrow.Metadata {
-	keys, values := slices.Clone(metadata.Keys()), slices.Clone(metadata.Values())
-	if at := metadata.FindKey(key); at >= 0 {
-		keys, values = slices.Delete(keys, at, at+1), slices.Delete(values, at, at+1)
-	}
-	if text != "" {
-		keys, values = append(keys, key), append(values, text)
-	}
-	return arrow.NewMetadata(keys, values)
 }
 
 // Features returns the columns of a layer: its ids unless id is nil, its attributes, and its geometry.

@@ -168,7 +168,7 @@ func (p *Plan) keyRank(cell Cell) int {
 // holdingBoth returns field with a type that also holds the values of other.
 func holdingBoth(field, other table.Field) table.Field {
 	if field.Metadata.FindKey(geo.CoveringKey) >= 0 {
-		field.Metadata = geo.WithMetadata(field.Metadata, geo.CoveringKey, "")
+		field.Metadata = value.WithMetadata(field.Metadata, geo.CoveringKey, "")
 	}
 	isMixture := !isQuotedInJSON(field) || !isQuotedInJSON(other)
 	switch {

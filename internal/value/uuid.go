@@ -3,7 +3,6 @@ package value
 import (
 	"cmp"
 	"reflect"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -34,13 +33,7 @@ func TypingUUIDs(field arrow.Field) arrow.Field {
 		return field
 	}
 	field.Type = cmp.Or[arrow.ExtensionType](arrow.GetExtensionType(uuidName), &uuidType{arrow.ExtensionBase{Storage: storage}})
-	keys, values := slices.Clone(field.Metadata.Keys()), slices.Clone(field.Metadata.Values())
-	for _, key := range []string{nameKey, dataKey} {
-		if at := slices.Index(keys, key); at >= 0 {
-			keys, values = slices.Delete(keys, at, at+1), slices.Delete(values, at, at+1)
-		}
-	}
-	field.Metadata = arrow.NewMetadata(keys, values)
+	field.Metadata = WithMetadata(WithMetadata(field.Metadata, nameKey, ""), dataKey, "")
 	return field
 }
 

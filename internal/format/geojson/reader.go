@@ -15,6 +15,7 @@ import (
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
+	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
 )
 
@@ -62,7 +63,7 @@ func openInSteps(ctx context.Context, file *input.File, step int64) (_ format.Re
 	})
 	r.fields = geo.Features(id, r.all.properties.Fields(), geo.Space{CRS: crsOf(crs)})
 	if geometry := &r.fields[len(r.fields)-1]; len(others) > 0 {
-		geometry.Metadata = geo.WithMetadata(geometry.Metadata, membersKey, "{"+string(bytes.Join(others, []byte(",")))+"}")
+		geometry.Metadata = value.WithMetadata(geometry.Metadata, membersKey, "{"+string(bytes.Join(others, []byte(",")))+"}")
 	}
 	return r, nil
 }

@@ -63,7 +63,7 @@ func get(field table.Field, key string) string {
 
 func set(field *table.Field, key, text string) {
 	if get(*field, key) != text {
-		field.Metadata = geo.WithMetadata(field.Metadata, key, text)
+		field.Metadata = value.WithMetadata(field.Metadata, key, text)
 	}
 }
 
@@ -74,7 +74,7 @@ func recognize(schema table.Schema, fileName string) (table.Schema, error) {
 		if err := json.Unmarshal([]byte(text), &file); err != nil {
 			return schema, fmt.Errorf("its GeoParquet metadata is damaged: %w", err)
 		}
-		schema.Metadata = geo.WithMetadata(schema.Metadata, geoKey, "")
+		schema.Metadata = value.WithMetadata(schema.Metadata, geoKey, "")
 	}
 	schema.Fields = slices.Clone(schema.Fields)
 	for i := range schema.Fields {
@@ -164,7 +164,7 @@ func annotate(schema table.Schema) table.Schema {
 	}
 	if len(file.Columns) > 0 {
 		text, _ := json.Marshal(file) // its parts are valid JSON
-		schema.Metadata = geo.WithMetadata(schema.Metadata, geoKey, string(text))
+		schema.Metadata = value.WithMetadata(schema.Metadata, geoKey, string(text))
 	}
 	return schema
 }
