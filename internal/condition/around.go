@@ -15,7 +15,7 @@ import (
 type around struct {
 	axes          []axis
 	squares, ties bool
-	// reach is the straight distance beyond which no pair is within the tolerance.
+	// reach is the distance in the index beyond which no pair is within the tolerance.
 	reach float64
 }
 
@@ -125,12 +125,8 @@ func (p *aroundProbe) Append(out []uint32, row, n int) (_ []uint32, complete boo
 	if p.groups[row] == hashindex.NoGroup {
 		return out, true
 	}
-	// A sum of distances is at least the straight one, and at most this many times it.
-	first, detour := len(out), math.Sqrt(float64(len(p.axes)))
-	if p.squares {
-		detour = 1
-	}
-	out, complete = p.searcher.Around(out, p.groups[row], p.position(table.Left, p.terms, row), p.reach, detour, n)
+	first := len(out)
+	out, complete = p.searcher.Around(out, p.groups[row], p.position(table.Left, p.terms, row), p.reach, !p.squares, n)
 	p.sorter.Sort(out[first:])
 	return out, complete
 }

@@ -16,8 +16,8 @@ type Searcher struct {
 	query  query
 	found  []neighbour
 	firsts []uint32
-	// A row may be among the nearest if it is within detour times the straight distance to another, plus noise.
-	detour, noise float64
+	// noise is how much farther than another a row may seem, and still be the nearer.
+	noise float64
 }
 
 // A neighbour is a row and the square of the straight distance to it.
@@ -70,7 +70,7 @@ func (s *Searcher) overlaps(out []uint32, from, to int) []uint32 {
 func (s *Searcher) Nearest(out []uint32, group uint32, g Geometry, distance float64, n int) (_ []uint32, complete bool) {
 	from, to := s.start(group, g, distance)
 	fromPoint := isPoint(g.wkb())
-	s.detour, s.noise = 1, 0
+	s.query.sums, s.noise = false, 0
 	return s.nearest(out, from, to, n, func(item *box, row uint32, gap float64) float64 {
 		if fromPoint && item.isPoint() {
 			return gap
@@ -117,7 +117,7 @@ func (s *Searcher) nearest(out []uint32, from, to, n int, trueGap func(item *box
 func (s *Searcher) keepNearest(n int) {
 	slices.SortFunc(s.found, func(a, b neighbour) int { return cmp.Compare(a.gap, b.gap) })
 	before := s.query.reach
-	s.reachTo(math.Sqrt(s.found[n-1].gap)*s.detour + s.noise)
+	s.reachTo(math.Sqrt(s.found[n-1].gap) + s.noise)
 	s.query.reach = min(s.query.reach, before)
 	for len(s.found) > n && s.found[len(s.found)-1].gap > s.query.reach {
 		s.found = s.found[:len(s.found)-1]

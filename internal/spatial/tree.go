@@ -57,6 +57,20 @@ type query struct {
 	reach float64
 	// few, if set, is how many of the first items of a pile are wanted.
 	few int
+	// sums measures the sum of the distances along the axes, in place of the straight one.
+	sums bool
+}
+
+// gap returns the square of the least distance to anything in b.
+func (q *query) gap(b *box) float64 {
+	if !q.sums {
+		return q.box.gap(b)
+	}
+	sum := 0.0
+	for axis := range axes {
+		sum += max(0, b[axis]-q.box[axes+axis], q.box[axis]-b[axes+axis])
+	}
+	return sum * sum
 }
 
 // search visits leaves, the nearer half first. Visit may lower the reach.
