@@ -73,7 +73,7 @@ func (s *session) unusedName(kind string) string {
 func (t *Table) Records(ctx context.Context, options ...RunOption) ([]arrow.RecordBatch, *Report, error) {
 	mem.Reclaim()
 	var result []arrow.RecordBatch
-	report, err := t.execute(ctx, options, scanRecords(func(record arrow.RecordBatch) error {
+	report, err := t.execute(ctx, options, scanRecords(records.Collected, func(record arrow.RecordBatch) error {
 		result = append(result, record)
 		return nil
 	}))
@@ -90,7 +90,7 @@ func (t *Table) Records(ctx context.Context, options ...RunOption) ([]arrow.Reco
 // The Write method of an Arrow IPC, Parquet or Flight writer fits use as it is.
 func (t *Table) EachRecord(ctx context.Context, use func(arrow.RecordBatch) error, options ...RunOption) (*Report, error) {
 	return relay(ctx, use, func(ctx context.Context, send func(arrow.RecordBatch) error) (*Report, error) {
-		return t.execute(ctx, options, scanRecords(func(record arrow.RecordBatch) error {
+		return t.execute(ctx, options, scanRecords(records.Passed, func(record arrow.RecordBatch) error {
 			defer record.Release()
 			return send(record)
 		}))
@@ -98,14 +98,14 @@ func (t *Table) EachRecord(ctx context.Context, use func(arrow.RecordBatch) erro
 }
 
 // scanRecords returns the job that hands emit at least one record.
-func scanRecords(emit func(arrow.RecordBatch) error) job {
+func scanRecords(use records.Use, emit func(arrow.RecordBatch) error) job {
 	return func(s *session, source table.Source) error {
 		schema, err := table.Settle(s.run, source)
 		if err != nil {
 			return err
 		}
 		emitted := false
-		sink := records.Sink{Schema: schema, Emit: func(record arrow.RecordBatch) error {
+		sink := records.Sink{Schema: schema, Use: use, Emit: func(record arrow.RecordBatch) error {
 			emitted = true
 			return emit(record)
 		}}

@@ -51,6 +51,8 @@ type Index struct {
 	table table // nil without key columns or rows
 	// findsGroups says that the table holds groups in place of rows.
 	findsGroups bool
+	// isScattered says that the table places keys by a real hash.
+	isScattered bool
 
 	// All three are nil if no key repeats; a row's number is then its group's.
 	groupOf []uint32
@@ -85,8 +87,18 @@ func Build(run *flow.Run, pool *mem.Pool, keys key.Keys) (*Index, error) {
 	if err == nil && repeats {
 		err = x.group(run, pool, earlier, distinct)
 	}
-	if t, ok := x.table.(*direct); ok && err == nil && repeats {
-		x.findsGroups, err = true, t.holdGroups(run, x.groupOf)
+	if err != nil {
+		return nil, err
+	}
+	switch t := x.table.(type) {
+	case *direct:
+		if repeats {
+			x.findsGroups, err = true, t.holdGroups(run, x.groupOf)
+		}
+	case *hashed:
+		if x.isScattered = !t.collide; x.isScattered {
+			x.makeCompact(pool)
+		}
 	}
 	return x, err
 }

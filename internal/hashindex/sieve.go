@@ -25,7 +25,7 @@ type sieved struct {
 // ExpectMisses prepares the index for lookups of which few will find anything.
 func (x *Index) ExpectMisses(pool *mem.Pool) {
 	words, ok := x.keys.Words()
-	if t, isHashed := x.table.(*hashed); !ok || !isHashed || t.collide || len(words) > maxSieveBits/8 {
+	if !ok || !x.isScattered || len(words) > maxSieveBits/8 {
 		return
 	}
 	size := min(bitsPerKey<<bits.Len(uint(len(words))), maxSieveBits)

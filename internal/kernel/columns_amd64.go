@@ -21,6 +21,13 @@ func filter64(out, table []uint64, rows []uint32) int {
 	return filter64AVX512(out, table, rows)
 }
 
+func filter128(out, table [][2]uint64, rows []uint32) int {
+	if level < AVX2 {
+		return 0
+	}
+	return filter128AVX2(out, table, rows)
+}
+
 func gatherBits(out, bitmap []byte, shift uint, rows []uint32) int {
 	if level < AVX512 || bitmap != nil && cap(bitmap) < 4 {
 		return 0
@@ -57,54 +64,61 @@ func heads(out [][2]uint64, data []byte, spans []Span) (done, longest int) {
 	return len(spans), headsAVX512(out, data, spans)
 }
 
-func weigh[Offset int32 | int64](p *Packing, ends []Offset, present []byte) int {
-	if level < AVX512 || len(ends) == 0 {
+func weigh[Offset int32 | int64](p *Packing, starts []Offset, present []byte, spans []Span) int {
+	if level < AVX512 {
 		return 0
 	}
-	done := len(ends) &^ 7
-	p.Size, p.longest, p.end = weighAVX512(unsafe.Pointer(&ends[0]), unsafe.Sizeof(ends[0]), present, p.spans[:done])
+	done := len(starts) &^ 7
+	weighAVX512(p, unsafe.Pointer(&starts[0]), unsafe.Sizeof(starts[0]), present, spans[:done])
 	return done
 }
 
 func packShort(out, data []byte, spans []Span, longest int) (done, size int) {
-	const cached = 512 << 10
-	if level < AVX2 || longest > 32 {
+	const cached, widest = 512 << 10, 32
+	// The kernel starts on four more cells as long as it is within out.
+	room := min(len(out)-4*longest, cap(out)-4*longest-widest)
+	if level < AVX2 || longest > widest || room < 0 {
 		return 0, 0
 	}
-	return packShortAVX2(out, data, spans, longest > 16, len(data) > cached)
+	return packShortAVX2(out[:room], data, spans, longest > widest/2, len(data) > cached)
 }
 
-func runs(heads, rows []uint32) (done, found int) {
+func findRuns[Offset int32 | int64](r *Runs[Offset], starts, stored []Offset, rows []uint32) int {
 	if level < AVX512 {
-		return 0, 0
+		return 0
 	}
-	done = (len(rows) - 1) &^ 15
-	return done, runsAVX512(heads, rows[:done])
+	return findRunsAVX512(unsafe.Pointer(r), unsafe.Pointer(&starts[0]), unsafe.Pointer(&stored[0]), len(stored), unsafe.Sizeof(r.size), rows[:len(starts)])
 }
 
-// packRuns leaves out the last runs, since the kernel moves 256 bytes at a time.
-func packRuns[Offset int32 | int64](out []byte, ends []Offset, data []byte, offsets []Offset, rows, heads []uint32) (done, size int) {
-	const block = 256
-	if level < AVX512 {
-		return 0, 0
+// packRuns stops at the first run that does not fit.
+func packRuns[Offset int32 | int64](out, data []byte, from, to []Offset, short bool) int {
+	room := min(len(out), cap(out)-runBlock)
+	if level < AVX512 || room < 0 || len(from) == 0 {
+		return 0
 	}
-	width, left := unsafe.Sizeof(ends[0]), cap(out)-len(out)
-	for done = len(heads) - 1; done > 0; done-- {
-		first, end := rows[heads[done-1]], rows[heads[done]-1]+1
-		if entries := block / int(width); left >= block && int(heads[done])+entries <= cap(ends) &&
-			int(end)+entries < cap(offsets) && int(offsets[end])+block <= cap(data) {
-			return done, packRunsAVX512(out, unsafe.Pointer(&ends[0]), data, unsafe.Pointer(&offsets[0]), width, rows, heads[:done])
-		}
-		left += int(offsets[end] - offsets[first])
-	}
-	return 0, 0
+	return packRunsAVX512(out[:room], data, unsafe.Pointer(&from[0]), unsafe.Pointer(&to[0]), len(from), unsafe.Sizeof(to[0]), short)
 }
+
+func canStream(out []byte) bool {
+	return level == AVX512 && uintptr(unsafe.Pointer(&out[0]))%lineBytes == 0
+}
+
+// stream fills out, which is whole lines, from stage, and moves the next line of that to its front.
+//
+//go:noescape
+func stream(out, stage []byte)
+
+// fence makes what stream wrote visible to other processors.
+func fence()
 
 //go:noescape
 func filter32AVX512(out, table, rows []uint32) int
 
 //go:noescape
 func filter64AVX512(out, table []uint64, rows []uint32) int
+
+//go:noescape
+func filter128AVX2(out, table [][2]uint64, rows []uint32) int
 
 //go:noescape
 func gatherBitsAVX512(out, bitmap []byte, shift uint, rows []uint32) int
@@ -116,16 +130,16 @@ func betweenAVX512(spans []Span, offsets unsafe.Pointer, width uintptr) int
 func pick64AVX512(out, table []uint64, rows []uint32) int
 
 //go:noescape
-func weighAVX512(ends unsafe.Pointer, width uintptr, present []byte, spans []Span) (size, longest, end int)
+func weighAVX512(p *Packing, starts unsafe.Pointer, width uintptr, present []byte, spans []Span)
 
 //go:noescape
 func packShortAVX2(out, data []byte, spans []Span, wide, scattered bool) (done, size int)
 
 //go:noescape
-func runsAVX512(heads, rows []uint32) int
+func findRunsAVX512(r, starts, stored unsafe.Pointer, count int, width uintptr, rows []uint32) int
 
 //go:noescape
-func packRunsAVX512(out []byte, ends unsafe.Pointer, data []byte, offsets unsafe.Pointer, width uintptr, rows, heads []uint32) int
+func packRunsAVX512(out, data []byte, from, to unsafe.Pointer, count int, width uintptr, short bool) int
 
 //go:noescape
 func gather128AVX2(out, table [][2]uint64, rows []uint32)

@@ -64,6 +64,38 @@ TEXT ·filter64AVX512(SB), NOSPLIT, $0-80
 	MOVQ BX, ret+72(FP)
 	RET
 
+#define MOVE128(i) \
+	MOVL    (4*i)(R8)(BX*4), AX \
+	ADDQ    AX, AX              \
+	VMOVDQU (SI)(AX*8), X0      \
+	VMOVDQU X0, (16*i)(DI)
+
+// func filter128AVX2(out, table [][2]uint64, rows []uint32) int
+TEXT ·filter128AVX2(SB), NOSPLIT, $0-80
+	MOVQ out_base+0(FP), DI
+	MOVQ table_base+24(FP), SI
+	MOVQ rows_base+48(FP), R8
+	MOVQ rows_len+56(FP), CX
+	ANDQ $-4, CX
+	XORL BX, BX
+	JMP  test
+
+loop:
+	MOVE128(0)
+	PREFETCHT0 (2*STREAM)(SI)(AX*8)
+	MOVE128(1)
+	MOVE128(2)
+	PREFETCHT0 (2*STREAM)(SI)(AX*8)
+	MOVE128(3)
+	ADDQ       $64, DI
+	ADDQ       $4, BX
+
+test:
+	CMPQ BX, CX
+	JLT  loop
+	MOVQ BX, ret+72(FP)
+	RET
+
 // func gatherBitsAVX512(out, bitmap []byte, shift uint, rows []uint32) int
 TEXT ·gatherBitsAVX512(SB), NOSPLIT, $0-88
 	MOVQ         out_base+0(FP), DI
@@ -77,6 +109,7 @@ TEXT ·gatherBitsAVX512(SB), NOSPLIT, $0-88
 	VPBROADCASTD DX, Z2                // the last byte that a word can be read from
 	VPTERNLOGD   $0xff, Z3, Z3, Z3     // NoRow
 	VPSRLD       $31, Z3, Z4           // 1
+	VPSLLD       $5, Z3, Z7            // the bits of 32 and over
 	ANDQ         $-16, CX
 	XORL         BX, BX
 	JMP          test
@@ -87,6 +120,24 @@ loop:
 	TESTQ      SI, SI
 	JZ         store
 	VPADDD     Z1, Z0, Z0
+
+	// Bits that all lie in the word of the first need no gather.
+	VMOVD        X0, AX
+	SHRL         $3, AX
+	CMPQ         AX, DX
+	JGT          gather
+	LEAL         (AX*8), R9
+	VPBROADCASTD R9, Z5
+	VPSUBD       Z5, Z0, Z5
+	VPTESTMD     Z7, Z5, K2
+	KORTESTW     K2, K2
+	JNZ          gather
+	VPBROADCASTD (SI)(AX*1), Z6
+	VPSRLVD      Z5, Z6, Z6
+	VPTESTMD     Z4, Z6, K1, K1
+	JMP          store
+
+gather:
 	VPSRLD     $3, Z0, Z5
 	VPMINUD    Z2, Z5, Z5
 	VPXORD     Z6, Z6, Z6

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"testing"
+
+	"github.com/tenon/tenon/internal/mem"
 )
 
 func FuzzFilter(f *testing.F) {
@@ -19,6 +21,13 @@ func FuzzFilter(f *testing.F) {
 		gotNarrow, gotWide := make([]uint32, len(rows)), make([]uint64, len(rows))
 		Filter32(gotNarrow, narrow, rows)
 		Filter64(gotWide, wide, rows)
+		pairs, gotPairs := make([][2]uint64, len(wide)), make([][2]uint64, len(rows))
+		for i, word := range wide {
+			pairs[i] = [2]uint64{word, ^word}
+		}
+		if Filter128(gotPairs, pairs, rows); !slices.EqualFunc(gotPairs, wantWide, func(pair [2]uint64, word uint64) bool { return pair == [2]uint64{word, ^word} }) {
+			t.Errorf("level %d: rows %v gave %v", level, rows, gotPairs)
+		}
 		picked := make([]uint64, len(rows)+9)
 		Pick64(picked, wide, append(slices.Clone(rows), slices.Repeat([]uint32{uint32(len(wide))}, 9)...), 5)
 		if !slices.Equal(picked, append(slices.Clone(wantWide), slices.Repeat([]uint64{5}, 9)...)) {
@@ -34,7 +43,10 @@ func FuzzGatherBits(f *testing.F) {
 	fuzzLevels(f, func(t *testing.T, data []byte) {
 		offset, rows := len(data)%11, make([]uint32, len(data))
 		for i, b := range data {
-			if rows[i] = NoRow; b != 'a' {
+			switch rows[i] = NoRow; {
+			case i%128 < 64 && (b != 'a' || i%128 < 48):
+				rows[i] = uint32((i + int(b)%12) % (8*len(data) - offset))
+			case b != 'a':
 				rows[i] = uint32(i * int(b) % (8*len(data) - offset))
 			}
 		}
@@ -56,6 +68,8 @@ func FuzzPack(f *testing.F) {
 		checkPack[int32](t, data, ",")
 		checkPack[int32](t, bytes.ReplaceAll(data, []byte("b"), []byte("a,")), "a")
 		checkPack[int64](t, data, "ab")
+		checkPack[int32](t, bytes.Repeat(data, 4), "\n")
+		checkPack[int64](t, bytes.Repeat(data, 4), ",")
 	})
 }
 
@@ -70,27 +84,49 @@ func checkPack[Offset int32 | int64](t *testing.T, data []byte, separator string
 	slices.Reverse(spans)
 	slices.Reverse(cells)
 	var want []byte
-	var wantEnds []Offset
-	wantPresent := make([]byte, (len(spans)+7)/8)
+	wantOffsets, wantPresent := []Offset{0}, make([]byte, (len(spans)+7)/8)
 	for row, cell := range cells {
 		if row%3 == 1 {
 			spans[row] = Missing
 		} else {
 			want, wantPresent[row/8] = append(want, cell...), wantPresent[row/8]|1<<(row%8)
 		}
-		wantEnds = append(wantEnds, Offset(len(want)))
+		wantOffsets = append(wantOffsets, Offset(len(want)))
 	}
-	present, ends := make([]byte, len(wantPresent)), make([]Offset, len(spans))
-	packing := Weigh(ends, present, spans)
-	for _, spare := range []int{0, overrun} {
-		out := make([]byte, packing.Size, packing.Size+spare)
-		packing.Pack(out, slices.Grow(slices.Clip(data), spare))
-		if !bytes.Equal(out, want) || !slices.Equal(ends, wantEnds) || !bytes.Equal(present, wantPresent) {
-			t.Errorf("level %d: packed %q, ending at %v, want %q, %v", level, out, ends, want, wantEnds)
+	for _, way := range ways {
+		present := bytes.Repeat([]byte{0xff}, len(wantPresent))
+		starts, spout := way.buffer(len(mem.Bytes(wantOffsets)))
+		packing := Weigh[Offset](spout, present, spans)
+		out, spout := way.buffer(packing.Size)
+		packing.Pack(spout, slices.Grow(slices.Clip(data), way.spare))
+		if !bytes.Equal(out, want) || !bytes.Equal(starts, mem.Bytes(wantOffsets)) || !bytes.Equal(present, wantPresent) {
+			t.Errorf("level %d, %+v: packed %q at %v, want %q at %v", level, way, out, mem.Cast[Offset](starts), want, wantOffsets)
+		}
+		for _, keeps := range []func(row, length int) bool{
+			func(_, length int) bool { return length != 3 },
+			func(_, length int) bool { return length == 3 },
+			func(row, _ int) bool { return row%2000 != 7 },
+		} {
+			checkRuns(t, way, data, offsets, keeps)
 		}
 	}
-	checkPackRuns(t, data, offsets)
 	checkHeads(t, data, spans)
+}
+
+// A way is one of the kinds of buffer that a spout fills.
+type way struct {
+	spare   int
+	streams bool
+}
+
+var ways = []way{{}, {spare: overrun}, {spare: runBlock}, {streams: true}, {overrun, true}}
+
+func (w way) buffer(size int) ([]byte, Spout) {
+	out := new(mem.Heap).Take(size + w.spare)[: size : size+w.spare]
+	if w.streams {
+		return out, Streaming(out, make([]byte, StageSize))
+	}
+	return out, Into(out)
 }
 
 func checkHeads(t *testing.T, data []byte, spans []Span) {
@@ -110,19 +146,20 @@ func checkHeads(t *testing.T, data []byte, spans []Span) {
 	}
 }
 
-func checkPackRuns[Offset int32 | int64](t *testing.T, data []byte, offsets []Offset) {
+func checkRuns[Offset int32 | int64](t *testing.T, way way, data []byte, offsets []Offset, keeps func(row, length int) bool) {
 	var rows []uint32
 	var want []byte
-	var wantEnds []Offset
+	wantOffsets := []Offset{0}
 	for row := range len(offsets) - 1 {
-		if cell := data[offsets[row]:offsets[row+1]]; len(cell) != 3 {
+		if cell := data[offsets[row]:offsets[row+1]]; keeps(row, len(cell)) {
 			rows, want = append(rows, uint32(row)), append(want, cell...)
-			wantEnds = append(wantEnds, Offset(len(want)))
+			wantOffsets = append(wantOffsets, Offset(len(want)))
 		}
 	}
-	out, ends := make([]byte, len(want)), make([]Offset, len(rows))
-	PackRuns(out, ends, data, offsets, rows, Runs(make([]uint32, len(rows)+1), rows))
-	if !bytes.Equal(out, want) || !slices.Equal(ends, wantEnds) {
-		t.Errorf("level %d: packed runs as %q, ending at %v, want %q, %v", level, out, ends, want, wantEnds)
+	starts, spout := way.buffer(len(mem.Bytes(wantOffsets)))
+	runs := FindRuns(spout, make([]Offset, RunsScratch(len(rows))), offsets, rows)
+	out, spout := way.buffer(runs.Size())
+	if runs.Pack(spout, data); !bytes.Equal(out, want) || !bytes.Equal(starts, mem.Bytes(wantOffsets)) {
+		t.Errorf("level %d, %+v: packed runs as %q at %v, want %q at %v", level, way, out, mem.Cast[Offset](starts), want, wantOffsets)
 	}
 }

@@ -16,8 +16,9 @@ DATA ·ramp+48(SB)/8, $0x3736353433323130
 DATA ·ramp+56(SB)/8, $0x3f3e3d3c3b3a3938
 GLOBL ·ramp(SB), RODATA|NOPTR, $64
 
-// DI out, SI table, DX its length, R8 rows, CX their count, R9 the address
-// of the absent value. Choosing between addresses keeps the loop free of branches.
+// DI out, SI table, DX its length, R8 rows, CX their count, R11 their capacity, within
+// which it looks ahead, and R9 the address of the absent value.
+// Choosing between addresses keeps the loop free of branches.
 #define GATHER_ONE(move, size) \
 	MOVL    (R8)(BX*4), AX     \
 	LEAQ    (SI)(AX*size), R10 \
@@ -29,7 +30,9 @@ GLOBL ·ramp(SB), RODATA|NOPTR, $64
 
 #define GATHER(move, size) \
 	XORL       BX, BX                  \
-	LEAQ       -AHEAD(CX), R11         \
+	SUBQ       $AHEAD, R11             \
+	CMPQ       R11, CX                 \
+	CMOVQGT    CX, R11                 \
 	CMPQ       DX, $(0x40000/size)     \ // a table this small is in cache already
 	JA         testAhead               \
 	JMP        test                    \
@@ -57,6 +60,7 @@ TEXT ·gather32Prefetch(SB), NOSPLIT, $0-76
 	MOVQ table_len+32(FP), DX
 	MOVQ rows_base+48(FP), R8
 	MOVQ rows_len+56(FP), CX
+	MOVQ rows_cap+64(FP), R11
 	LEAQ absent+72(FP), R9
 	GATHER(MOVL, 4)
 	RET
@@ -68,6 +72,7 @@ TEXT ·gather64Prefetch(SB), NOSPLIT, $0-80
 	MOVQ table_len+32(FP), DX
 	MOVQ rows_base+48(FP), R8
 	MOVQ rows_len+56(FP), CX
+	MOVQ rows_cap+64(FP), R11
 	LEAQ absent+72(FP), R9
 	GATHER(MOVQ, 8)
 	RET
@@ -142,6 +147,7 @@ TEXT ·directAVX512(SB), NOSPLIT, $0-80
 	JMP          test
 
 loop:
+	PREFETCHT0 2048(SI)
 	VMOVDQU64  (SI), Z0
 	VPSUBQ     Z2, Z0, Z0
 	VPMINUQ    Z1, Z0, Z0

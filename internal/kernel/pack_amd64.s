@@ -7,10 +7,6 @@
 #define AHEAD 160
 #define STREAM 1024
 
-DATA positions<>+0(SB)/8, $0x0807060504030201
-DATA positions<>+8(SB)/8, $0x100f0e0d0c0b0a09
-GLOBL positions<>(SB), RODATA|NOPTR, $16
-
 #define GREATEST(z) \
 	VALIGNQ $4, z, z, Z0 \
 	VPMAXUQ Z0, z, z     \
@@ -19,20 +15,21 @@ GLOBL positions<>(SB), RODATA|NOPTR, $16
 	VALIGNQ $1, z, z, Z0 \
 	VPMAXUQ Z0, z, z
 
-// func weighAVX512(ends unsafe.Pointer, width uintptr, present []byte, spans []Span) (size, longest, end int)
-TEXT ·weighAVX512(SB), NOSPLIT, $0-88
-	MOVQ         ends+0(FP), R8
-	MOVQ         width+8(FP), R9
-	MOVQ         present_base+16(FP), DI
-	MOVQ         spans_base+40(FP), SI
-	MOVQ         spans_len+48(FP), CX
+// func weighAVX512(p *Packing, starts unsafe.Pointer, width uintptr, present []byte, spans []Span)
+TEXT ·weighAVX512(SB), NOSPLIT, $0-72
+	MOVQ         p+0(FP), DX
+	MOVQ         starts+8(FP), R8
+	MOVQ         width+16(FP), R9
+	MOVQ         present_base+24(FP), DI
+	MOVQ         spans_base+48(FP), SI
+	MOVQ         spans_len+56(FP), CX
 	MOVQ         $const_MaxSpan, AX
 	VPBROADCASTQ AX, Z1
 	MOVQ         $7, AX
 	VPBROADCASTQ AX, Z7
-	VPXORQ       Z2, Z2, Z2              // the size so far, in every lane
-	VPXORQ       Z3, Z3, Z3              // longest
-	VPXORQ       Z4, Z4, Z4              // end
+	VPBROADCASTQ Packing_Size(DX), Z2
+	VPBROADCASTQ Packing_longest(DX), Z3
+	VPBROADCASTQ Packing_end(DX), Z4
 	VPXORQ       Z8, Z8, Z8
 	JMP          test
 
@@ -45,6 +42,7 @@ loop:
 	VPADDQ     Z5, Z0, Z0
 	VPMAXUQ    Z5, Z3, Z3
 	VPMAXUQ    Z0, Z4, Z4
+	VPSUBQ     Z5, Z2, Z9
 	VALIGNQ    $7, Z8, Z5, Z0            // a running sum, in three doublings
 	VPADDQ     Z0, Z5, Z5
 	VALIGNQ    $6, Z8, Z5, Z0
@@ -52,9 +50,8 @@ loop:
 	VALIGNQ    $4, Z8, Z5, Z0
 	VPADDQ     Z0, Z5, Z5
 	VPERMQ     Z5, Z7, Z6
-	VPADDQ     Z2, Z5, Z5
+	VPADDQ     Z9, Z5, Z5
 	VPADDQ     Z6, Z2, Z2
-	PREFETCHT0 STREAM(R8)
 	CMPQ       R9, $8
 	JEQ        wide
 	VPMOVQD    Z5, Y5
@@ -70,9 +67,9 @@ test:
 	JGE   loop
 	GREATEST(Z3)
 	GREATEST(Z4)
-	VMOVQ X2, size+64(FP)
-	VMOVQ X3, longest+72(FP)
-	VMOVQ X4, end+80(FP)
+	VMOVQ X2, Packing_Size(DX)
+	VMOVQ X3, Packing_longest(DX)
+	VMOVQ X4, Packing_end(DX)
 	VZEROUPPER
 	RET
 
@@ -103,7 +100,8 @@ loop:                       \
 	FETCH(2)                \
 	FETCH(3)                \
 near:                       \
-	PREFETCHT0 STREAM(DI)   \
+	CMPQ       DI, R11      \
+	JA         packed       \
 	CELL(0, register)       \
 	CELL(1, register)       \
 	CELL(2, register)       \
@@ -120,7 +118,8 @@ TEXT ·packShortAVX2(SB), NOSPLIT, $0-96
 	MOVQ    spans_base+48(FP), R8
 	MOVQ    spans_len+56(FP), CX
 	ANDQ    $-4, CX
-	MOVQ    CX, done+80(FP)
+	MOVQ    out_len+8(FP), R11
+	ADDQ    DI, R11
 	LEAQ    (R8)(CX*8), CX
 	LEAQ    (-8*AHEAD)(CX), R10      // where prefetching ends
 	CMPB    scattered+73(FP), $0
@@ -137,106 +136,216 @@ long:
 packed:
 	SUBQ out_base+0(FP), DI
 	MOVQ DI, size+88(FP)
+	SUBQ spans_base+48(FP), R8
+	SHRQ $3, R8
+	MOVQ R8, done+80(FP)
 	VZEROUPPER
 	RET
 
-// func runsAVX512(heads, rows []uint32) int
-//
-// It compares each of rows with the one behind it, so there must be one more.
-TEXT ·runsAVX512(SB), NOSPLIT, $0-56
-	MOVQ         heads_base+0(FP), DI
-	MOVQ         rows_base+24(FP), SI
-	MOVQ         rows_len+32(FP), CX
-	VPMOVZXBD    positions<>(SB), Z1
-	MOVL         $16, AX
-	VPBROADCASTD AX, Z2
-	VPSRLD       $4, Z2, Z3
-	XORL         BX, BX
-	JMP          test
+// The fields of Runs.
+#define FROM 0
+#define TO 24
+#define COUNT 48
+#define SIZE 56
 
-loop:
-	VPADDD        (SI), Z3, Z0
-	VPCMPUD       $4, 4(SI), Z0, K1 // not equal
-	VPCOMPRESSD.Z Z1, K1, Z4
-	VMOVDQU32     Z4, (DI)(BX*4)
-	KMOVW         K1, AX
-	POPCNTL       AX, AX
-	ADDQ          AX, BX
-	VPADDD        Z2, Z1, Z1
-	ADDQ          $64, SI
+// SUM adds to each lane of Z5 the one that is n below it. Z8 is zero.
+#define SUM(align, add, lanes, n) \
+	align $(lanes-n), Z8, Z5, Z0 \
+	add   Z0, Z5, Z5
 
-test:
-	SUBQ $16, CX
-	JGE  loop
-	MOVQ BX, ret+48(FP)
+// Rows that lie within two registers of the offsets are picked by permutation; any others are gathered.
+// Z2 and Z3 are their cells' starts and ends, Z10 the size so far, and the last lane of Z11 the end before them.
+#define FIND(size, lanes, load, broadcast, add, subtract, permute, spread, gather, align, compare, compress, sums, test, loop, sparse, picked) \
+	MOVQ       $(lanes-1), AX            \
+	broadcast  AX, Z7                    \
+	broadcast  SIZE(R12), Z10            \
+	broadcast  (SIZE+size)(R12), Z11     \
+	SUBQ       $(2*lanes+1), DX          \
+	SUBQ       $lanes, CX                \
+	JMP        test                      \
+loop:                                    \
+	MOVL       (R8)(BX*4), AX            \
+	MOVL       (4*lanes-4)(R8)(BX*4), R9 \
+	load       (R8)(BX*4), Z0            \
+	PREFETCHT0 (2*STREAM)(SI)(AX*size)   \
+	PREFETCHT0 (2*STREAM+64)(SI)(AX*size) \
+	SUBQ       AX, R9                    \
+	CMPQ       AX, DX                    \
+	JGT        sparse                    \
+	CMPQ       R9, $(2*lanes)            \
+	JAE        sparse                    \
+	broadcast  AX, Z1                    \
+	subtract   Z1, Z0, Z0                \
+	VMOVDQU64  (SI)(AX*size), Z2         \
+	permute    64(SI)(AX*size), Z0, Z2   \
+	VMOVDQU64  size(SI)(AX*size), Z3     \
+	permute    (64+size)(SI)(AX*size), Z0, Z3 \
+picked:                                  \
+	subtract   Z2, Z3, Z5                \
+	subtract   Z5, Z10, Z9               \
+	sums                                 \
+	spread     Z5, Z7, Z6                \
+	add        Z6, Z10, Z10              \
+	add        Z9, Z5, Z5                \
+	VMOVDQU64  Z5, (DI)(BX*size)         \
+	align      $(lanes-1), Z11, Z3, Z0   \
+	VMOVDQA64  Z3, Z11                   \
+	compare    $4, Z0, Z2, K1            \ // not equal
+	compress   Z2, K1, Z2                \
+	compress   Z5, K1, Z5                \
+	VMOVDQU64  Z2, (R10)(R13*size)       \
+	VMOVDQU64  Z5, (R11)(R13*size)       \
+	KMOVW      K1, AX                    \
+	POPCNTL    AX, AX                    \
+	ADDQ       AX, R13                   \
+	ADDQ       $lanes, BX                \
+test:                                    \
+	CMPQ       BX, CX                    \
+	JLE        loop                      \
+	spread     Z11, Z7, Z11              \
+	JMP        found                     \
+sparse:                                  \
+	KXNORW     K1, K1, K1                \
+	gather     (SI)(Z0*size), K1, Z2     \
+	KXNORW     K1, K1, K1                \
+	gather     size(SI)(Z0*size), K1, Z3 \
+	JMP        picked
+
+#define SUMS32 \
+	SUM(VALIGND, VPADDD, 16, 1) \
+	SUM(VALIGND, VPADDD, 16, 2) \
+	SUM(VALIGND, VPADDD, 16, 4) \
+	SUM(VALIGND, VPADDD, 16, 8)
+
+#define SUMS64 \
+	SUM(VALIGNQ, VPADDQ, 8, 1) \
+	SUM(VALIGNQ, VPADDQ, 8, 2) \
+	SUM(VALIGNQ, VPADDQ, 8, 4)
+
+// func findRunsAVX512(r, starts, stored unsafe.Pointer, count int, width uintptr, rows []uint32) int
+TEXT ·findRunsAVX512(SB), NOSPLIT, $0-72
+	MOVQ   r+0(FP), R12
+	MOVQ   starts+8(FP), DI
+	MOVQ   stored+16(FP), SI
+	MOVQ   count+24(FP), DX
+	MOVQ   rows_base+40(FP), R8
+	MOVQ   rows_len+48(FP), CX
+	MOVQ   FROM(R12), R10
+	MOVQ   TO(R12), R11
+	MOVQ   COUNT(R12), R13
+	VPXORQ Z8, Z8, Z8
+	XORL   BX, BX
+	CMPQ   width+32(FP), $8
+	JEQ    wide
+	FIND(4, 16, VMOVDQU32, VPBROADCASTD, VPADDD, VPSUBD, VPERMT2D, VPERMD, VPGATHERDD, VALIGND, VPCMPD, VPCOMPRESSD.Z, SUMS32, test4, loop4, sparse4, picked4)
+
+wide:
+	FIND(8, 8, VPMOVZXDQ, VPBROADCASTQ, VPADDQ, VPSUBQ, VPERMT2Q, VPERMQ, VPGATHERQQ, VALIGNQ, VPCMPQ, VPCOMPRESSQ.Z, SUMS64, test8, loop8, sparse8, picked8)
+
+found:
+	MOVQ  R13, COUNT(R12)
+	VMOVQ X10, SIZE(R12)
+	CMPQ  width+32(FP), $8
+	JEQ   end8
+	VMOVD X11, (SIZE+4)(R12)
+	JMP   done
+
+end8:
+	VMOVQ X11, (SIZE+8)(R12)
+
+done:
+	MOVQ BX, ret+64(FP)
 	VZEROUPPER
 	RET
 
 #define MOVE(at, z) \
-	PREFETCHT0 (2*STREAM+at)(SI)(R14*1) \
-	PREFETCHT0 (2*STREAM+at)(AX)(R14*1) \
-	VMOVDQU64  at(SI)(R14*1), z       \
-	VMOVDQU64  z, at(AX)(R14*1)
+	PREFETCHT0 (2*STREAM+at)(R10) \
+	VMOVDQU64  at(R10), z         \
+	VMOVDQU64  z, at(AX)
 
-// DI out, DX the bytes in it, R8 ends, SI data, R9 offsets, R10 rows, R11 heads, R12 their end.
-#define RUNS(size, load, broadcast, add, run, shift, move) \
-run:                                   \
-	MOVL       (R11), AX               \
-	MOVL       4(R11), CX              \
-	MOVL       (R10)(AX*4), BX         \
-	SUBQ       AX, CX                  \
-	LEAQ       (R8)(AX*size), R13      \
-	LEAQ       (R9)(BX*size), BX       \
-	load       (BX), R14               \
-	load       (BX)(CX*size), R15      \
-	MOVQ       DX, AX                  \
-	SUBQ       R14, AX                 \
-	broadcast  AX, Z0                  \
-shift:                                 \
-	PREFETCHT0 STREAM(R13)             \
-	PREFETCHT0 STREAM(BX)              \
-	add        size(BX), Z0, Z1        \
-	add        (64+size)(BX), Z0, Z2   \
-	VMOVDQU64  Z1, (R13)               \
-	VMOVDQU64  Z2, 64(R13)             \
-	ADDQ       $128, BX                \
-	ADDQ       $128, R13               \
-	SUBQ       $(128/size), CX         \
-	JGT        shift                   \
-	LEAQ       (AX)(R15*1), DX         \
-	ADDQ       DI, AX                  \
-move:                                  \
-	MOVE(0, Z1)                        \
-	MOVE(64, Z2)                       \
-	MOVE(128, Z3)                      \
-	MOVE(192, Z4)                      \
-	ADDQ       $256, R14               \
-	CMPQ       R14, R15                \
-	JLT        move                    \
-	ADDQ       $4, R11                 \
-	CMPQ       R11, R12                \
-	JB         run
+#define SHORT_BLOCK \
+	MOVE(0, Z1)   \
+	ADDQ $64, R10 \
+	ADDQ $64, AX
 
-// func packRunsAVX512(out []byte, ends unsafe.Pointer, data []byte, offsets unsafe.Pointer, width uintptr, rows, heads []uint32) int
-TEXT ·packRunsAVX512(SB), NOSPLIT, $0-128
-	MOVQ out_base+0(FP), DI
-	MOVQ ends+24(FP), R8
-	MOVQ data_base+32(FP), SI
-	MOVQ offsets+56(FP), R9
-	MOVQ rows_base+72(FP), R10
-	MOVQ heads_base+96(FP), R11
-	MOVQ heads_len+104(FP), R12
-	LEAQ (R11)(R12*4), R12
-	XORL DX, DX
-	CMPQ width+64(FP), $8
-	JEQ  wide
-	RUNS(4, MOVL, VPBROADCASTD, VPADDD, run4, shift4, move4)
+#define BLOCK \
+	MOVE(0, Z1)               \
+	MOVE(64, Z2)              \
+	MOVE(128, Z3)             \
+	MOVE(192, Z4)             \
+	ADDQ $const_runBlock, R10 \
+	ADDQ $const_runBlock, AX
+
+// DI is where offset 0 of the result would lie, DX the end of out, and AX where the next run goes.
+#define RUNS(size, load, block, run, move) \
+	load (R9), R10             \
+	SUBQ R10, DI               \
+run:                           \
+	load size(R9)(BX*size), R11 \
+	ADDQ DI, R11               \
+	CMPQ R11, DX               \
+	JA   packed                \
+	load (R8)(BX*size), R10    \
+	ADDQ SI, R10               \
+move:                          \
+	block                      \
+	CMPQ AX, R11               \
+	JB   move                  \
+	MOVQ R11, AX               \
+	INCQ BX                    \
+	CMPQ BX, CX                \
+	JB   run                   \
 	JMP  packed
 
+// func packRunsAVX512(out, data []byte, from, to unsafe.Pointer, count int, width uintptr, short bool) int
+TEXT ·packRunsAVX512(SB), NOSPLIT, $0-96
+	MOVQ out_base+0(FP), DI
+	MOVQ out_len+8(FP), DX
+	MOVQ data_base+24(FP), SI
+	MOVQ from+48(FP), R8
+	MOVQ to+56(FP), R9
+	MOVQ count+64(FP), CX
+	MOVQ DI, AX
+	ADDQ DI, DX
+	XORL BX, BX
+	CMPQ width+72(FP), $8
+	JEQ  wide
+	CMPB short+80(FP), $0
+	JNE  short
+	RUNS(4, MOVL, BLOCK, run4, move4)
+
+short:
+	RUNS(4, MOVL, SHORT_BLOCK, runShort, moveShort)
+
 wide:
-	RUNS(8, MOVQ, VPBROADCASTQ, VPADDQ, run8, shift8, move8)
+	RUNS(8, MOVQ, BLOCK, run8, move8)
 
 packed:
-	MOVQ DX, ret+120(FP)
+	MOVQ BX, ret+88(FP)
 	VZEROUPPER
+	RET
+
+// func stream(out, stage []byte)
+TEXT ·stream(SB), NOSPLIT, $0-48
+	MOVQ out_base+0(FP), DI
+	MOVQ out_len+8(FP), CX
+	MOVQ stage_base+24(FP), SI
+	XORL BX, BX
+	JMP  test
+
+loop:
+	VMOVNTDQ Z0, (DI)(BX*1)
+	ADDQ     $const_lineBytes, BX
+
+test:
+	VMOVDQU64 (SI)(BX*1), Z0
+	CMPQ      BX, CX
+	JB        loop
+	VMOVDQU64 Z0, (SI)
+	VZEROUPPER
+	RET
+
+// func fence()
+TEXT ·fence(SB), NOSPLIT, $0-0
+	SFENCE
 	RET

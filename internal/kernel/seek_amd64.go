@@ -37,6 +37,14 @@ func agreeingText(words, others []uint64, rows []uint32, data, otherData []byte)
 	return agreeingTextBMI(words, others, rows, data, otherData)
 }
 
+func findCuckoo(c *Cuckoo, out []uint32, words []uint64) int {
+	if level < AVX512 {
+		return 0
+	}
+	findCuckooAVX512(c, out, words)
+	return len(words) &^ 7
+}
+
 func sift(s *Sieve, at []uint32, words []uint64) (done, passed int) {
 	if level < AVX2 {
 		return 0, 0
@@ -62,3 +70,6 @@ func siftBMI(s *Sieve, at []uint32, words []uint64) int
 
 //go:noescape
 func agreeingTextBMI(words, others []uint64, rows []uint32, data, otherData []byte) int
+
+//go:noescape
+func findCuckooAVX512(c *Cuckoo, out []uint32, words []uint64)

@@ -107,6 +107,19 @@ TEXT ·seekAVX512(SB), NOSPLIT, $0-100
 	VPBROADCASTD AX, Z3
 	SEEK(MATCH_AVX512)
 
+// MIXER and MIX are MixOne of Z0, with the multipliers in Z2 and Z3.
+#define MIXER \
+	MOVQ         $const_firstMultiplier, AX  \
+	VPBROADCASTQ AX, Z2                      \
+	MOVQ         $const_secondMultiplier, AX \
+	VPBROADCASTQ AX, Z3
+
+#define MIX \
+	VPMULLQ Z2, Z0, Z0  \
+	VPSRLQ  $32, Z0, Z4 \
+	VPXORQ  Z4, Z0, Z0  \
+	VPMULLQ Z3, Z0, Z0
+
 // func mixAVX512(hashes, words []uint64, seed uint64)
 TEXT ·mixAVX512(SB), NOSPLIT, $0-56
 	MOVQ         hashes_base+0(FP), DI
@@ -114,23 +127,66 @@ TEXT ·mixAVX512(SB), NOSPLIT, $0-56
 	MOVQ         words_base+24(FP), SI
 	MOVQ         seed+48(FP), AX
 	VPBROADCASTQ AX, Z1
-	MOVQ         $const_firstMultiplier, AX
-	VPBROADCASTQ AX, Z2
-	MOVQ         $const_secondMultiplier, AX
-	VPBROADCASTQ AX, Z3
+	MIXER
 	JMP          test
 
 loop:
 	PREFETCHT0 STREAM(SI)
 	VMOVDQU64  (SI), Z0
 	VPTERNLOGQ $0x96, (DI), Z1, Z0 // the three, xored
-	VPMULLQ    Z2, Z0, Z0
-	VPSRLQ     $32, Z0, Z4
-	VPXORQ     Z4, Z0, Z0
-	VPMULLQ    Z3, Z0, Z0
+	MIX
 	VMOVDQU64  Z0, (DI)
 	ADDQ       $64, SI
 	ADDQ       $64, DI
+
+test:
+	SUBQ $8, CX
+	JGE  loop
+	VZEROUPPER
+	RET
+
+// PROBE leaves in z the number for the hashes in Z0, or more than any, from the half at base.
+#define PROBE(base, z) \
+	VPSRLVQ    Z6, Z0, Z4        \
+	VPSLLVQ    Z5, Z0, Z8        \
+	VPXORQ     z, z, z           \
+	KXNORB     K0, K0, K1        \
+	VPGATHERQQ (base)(Z4*8), K1, z \
+	VPXORQ     Z8, z, z
+
+// func findCuckooAVX512(c *Cuckoo, out []uint32, words []uint64)
+TEXT ·findCuckooAVX512(SB), NOSPLIT, $0-56
+	MOVQ         c+0(FP), DX
+	MOVQ         out_base+8(FP), DI
+	MOVQ         words_base+32(FP), SI
+	MOVQ         words_len+40(FP), CX
+	MOVQ         Cuckoo_slots(DX), R8
+	MOVQ         (Cuckoo_slots+8)(DX), AX
+	LEAQ         (R8)(AX*4), R9
+	VPBROADCASTQ Cuckoo_seed(DX), Z1
+	VPBROADCASTQ Cuckoo_bits(DX), Z5
+	MOVL         $64, AX
+	VPBROADCASTQ AX, Z6
+	VPSUBQ       Z5, Z6, Z6
+	VPTERNLOGQ   $0xff, Z11, Z11, Z11     // NoRow
+	VPSRLVQ      Z6, Z11, Z7              // none
+	MIXER
+	JMP          test
+
+loop:
+	PREFETCHT0 STREAM(SI)
+	VPXORQ     (SI), Z1, Z0
+	MIX
+	PROBE(R8, Z9)
+	VPROLQ     $32, Z0, Z0
+	PROBE(R9, Z10)
+	VPMINUQ    Z9, Z10, Z9
+	VPCMPUQ    $5, Z7, Z9, K1 // not below
+	VMOVDQA64  Z11, K1, Z9
+	VPMOVQD    Z9, Y9
+	VMOVDQU    Y9, (DI)
+	ADDQ       $64, SI
+	ADDQ       $32, DI
 
 test:
 	SUBQ $8, CX

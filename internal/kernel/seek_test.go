@@ -109,3 +109,45 @@ func FuzzSieve(f *testing.F) {
 		}
 	})
 }
+
+func FuzzCuckoo(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		numbers, words := map[uint64]uint32{}, make([]uint64, len(data))
+		for i, b := range data {
+			if words[i] = uint64(i/2) << (b % 64); b%3 != 0 && i%2 == 0 {
+				numbers[words[i]] = uint32(i)
+			}
+		}
+		// Under the seed 0 the word 0 has the hash of an empty slot.
+		c := NewCuckoo(make([]uint64, CuckooSlots(len(data))), 0)
+		for word, number := range numbers {
+			if !c.Add(word, number) {
+				return
+			}
+		}
+		got := make([]uint32, len(words))
+		c.Find(got, words)
+		for i, word := range words {
+			if want, ok := numbers[word]; ok && got[i] != want || !ok && got[i] != NoRow {
+				t.Fatalf("level %d: %#x has the number %d, want %d (%v)", level, word, got[i], want, ok)
+			}
+		}
+	})
+}
+
+func TestCuckooSeldomLacksRoom(t *testing.T) {
+	const words, tries = 850, 200
+	failures := 0
+	for seed := range uint64(tries) {
+		c := NewCuckoo(make([]uint64, CuckooSlots(words)), MixOne(seed))
+		for i := range uint32(words) {
+			if !c.Add(uint64(i)<<(seed%50), i) {
+				failures++
+				break
+			}
+		}
+	}
+	if failures > tries/10 {
+		t.Errorf("%d of %d tables of regular words failed", failures, tries)
+	}
+}

@@ -19,7 +19,6 @@ var slabBytes atomic.Int64
 // good for as long as anybody holds it. The zero value is ready for use.
 type Heap struct {
 	free  []byte
-	last  []byte // free as it was before the last Take, if that took from it
 	total int
 }
 
@@ -28,23 +27,18 @@ func (h *Heap) Take(size int) []byte {
 	padded := (size + 63) &^ 63
 	h.total += padded
 	if padded > largestSlab/4 {
-		h.last = nil
 		return newSlab(padded + Slack)[:size]
 	}
 	if padded+Slack > len(h.free) {
 		h.free = newSlab(min(h.total+Slack, largestSlab))
 	}
 	taken := h.free[: size : padded+Slack]
-	h.last, h.free = h.free, h.free[padded:]
+	h.free = h.free[padded:]
 	return taken
 }
 
-// Shorten takes back all but the first size bytes of what Take last returned.
-func (h *Heap) Shorten(size int) {
-	if h.last != nil {
-		h.free = h.last[(size+63)&^63:]
-	}
-}
+// IsLarge reports that what h has handed out is too much to stay in the cache.
+func (h *Heap) IsLarge() bool { return h.total > 2*largestSlab }
 
 func newSlab(size int) []byte {
 	// Unlike make, Grow does not clear, and so does not touch pages before they are advised.

@@ -16,7 +16,7 @@ import (
 )
 
 // BatchRows keeps a column of a batch, and the row numbers that pick from it, in the second-level cache.
-const BatchRows = 16 << 10
+const BatchRows = 32 << 10
 
 // A Reader reads records that the caller holds, and then those of a stream.
 type Reader struct {
@@ -37,7 +37,7 @@ func Of(name string, schema *arrow.Schema, records []arrow.RecordBatch) (*Reader
 		if err := r.check(record, i); err != nil {
 			return nil, err
 		}
-		r.bytes += r.size(record)
+		r.bytes += sizeOf(record)
 	}
 	for _, record := range records {
 		r.hold(record)
@@ -69,7 +69,7 @@ func (r *Reader) check(record arrow.RecordBatch, index int) error {
 	return nil
 }
 
-func (*Reader) size(record arrow.RecordBatch) (bytes int64) {
+func sizeOf(record arrow.RecordBatch) (bytes int64) {
 	for _, column := range record.Columns() {
 		bytes += int64(vector.Size(column.Data()))
 	}
@@ -151,7 +151,7 @@ func (s *scan) advance() (err error) {
 	}
 	s.index, s.before = s.index+1, s.before+int64(s.rows)
 	s.at, s.rows = 0, int(s.current.NumRows())
-	s.columns, s.rowBytes = make([]arrow.ArrayData, s.schema.NumFields()), s.size(s.current)/int64(max(s.rows, 1))
+	s.columns, s.rowBytes = make([]arrow.ArrayData, s.schema.NumFields()), sizeOf(s.current)/int64(max(s.rows, 1))
 	for _, i := range s.request.Columns {
 		s.columns[i] = s.lender.Borrow(s.current.Column(i).Data())
 	}

@@ -2,6 +2,9 @@ package records
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -12,15 +15,23 @@ import (
 	"github.com/tenon/tenon/internal/vector"
 )
 
-// maxPending bounds the bytes that a worker holds while it waits for its turn.
-const maxPending = 16 << 20
+// A Use is what becomes of the records that a Sink emits.
+type Use uint8
+
+const (
+	// Passed records may be kept or not.
+	Passed Use = iota
+	// Collected records are all kept, so any number may wait for their turn.
+	Collected
+	// Transient records are not kept, and have every array start at offset 0.
+	Transient
+)
 
 // A Sink turns the batches of a table into records.
 type Sink struct {
 	// Schema is the settled schema of the table.
 	Schema table.Schema
-	// Transient says that Emit keeps nothing, and wants every array to start at offset 0.
-	Transient bool
+	Use    Use
 	// Emit is given each record in order, and must release it. None is empty.
 	Emit func(arrow.RecordBatch) error
 }
@@ -28,33 +39,20 @@ type Sink struct {
 type sinking struct {
 	Sink
 	schema  *arrow.Schema
-	workers []pending
+	keepers []*vector.Keeper // by worker
+	buffers *mem.Lender      // behind transient records
+
+	mu      sync.Mutex
+	waiting map[arrow.RecordBatch]struct{}
 }
 
-// pending is the records that a worker has made and not handed on.
-type pending struct {
-	keeper  *vector.Keeper
-	arena   *mem.Arena // behind a transient keeper
-	records []arrow.RecordBatch
-	bytes   int
-}
-
-// Scan scans source. Workers make records in parallel and hand them on in turn.
+// Scan scans source. Workers make records in parallel and queue them to be emitted in turn.
 func (k Sink) Scan(run *flow.Run, source table.Source) error {
-	s := &sinking{k, k.Schema.Arrow(), make([]pending, run.Threads)}
-	for i := range s.workers {
-		p := &s.workers[i]
-		if p.arena = mem.NewArena(run.Pool); k.Transient {
-			p.keeper = vector.NewCopier(p.arena)
-		} else {
-			p.keeper = vector.NewKeeper()
-		}
+	s := &sinking{Sink: k, schema: k.Schema.Arrow(), buffers: mem.NewLender(run.Pool), waiting: map[arrow.RecordBatch]struct{}{}}
+	for range run.Threads {
+		s.keepers = append(s.keepers, vector.NewKeeper())
 	}
-	defer func() {
-		for _, p := range s.workers {
-			Release(p.records)
-		}
-	}()
+	defer func() { Release(slices.Collect(maps.Keys(s.waiting))) }()
 	return source.Scan(run, table.Scan{Wants: table.EachColumn(k.Schema), BatchRows: BatchRows}, s.consume)
 }
 
@@ -86,25 +84,38 @@ func (s *sinking) consume(w *flow.Worker, batch table.Batch) error {
 }
 
 func (s *sinking) add(w *flow.Worker, a *mem.Arena, vectors []vector.Vector, rows int, more bool) error {
-	p := &s.workers[w.ID]
-	if rows > 0 {
-		scratch := w.Arena()
-		record, err := keep(p.keeper, scratch, s.schema, vectors, rows)
-		if w.Release(scratch); err != nil {
-			if rows == 1 {
-				return err
-			}
-			return s.addHalves(w, a, vectors, rows, more)
-		}
-		p.records = append(p.records, record)
-		for _, column := range record.Columns() {
-			p.bytes += vector.Size(column.Data())
-		}
-	}
-	if len(p.records) == 0 || more && p.bytes < maxPending && !w.HasTurn() {
+	if rows == 0 {
 		return nil
 	}
-	return w.InTurn(more, func() error { return s.flush(p) })
+	keeper, buffer, scratch := s.keepers[w.ID], s.buffers.Borrow(), w.Arena()
+	if s.Use == Transient {
+		keeper = keeper.In(buffer)
+	}
+	record, err := keep(keeper, scratch, s.schema, vectors, rows)
+	if w.Release(scratch); err != nil {
+		if s.buffers.Release(buffer); rows == 1 {
+			return err
+		}
+		return s.addHalves(w, a, vectors, rows, more)
+	}
+	s.mu.Lock()
+	s.waiting[record] = struct{}{}
+	s.mu.Unlock()
+	return w.Queue(more, s.burden(record), func() error {
+		defer s.buffers.Release(buffer)
+		s.mu.Lock()
+		delete(s.waiting, record)
+		s.mu.Unlock()
+		return s.Emit(record)
+	})
+}
+
+// burden returns the bytes that are held only because record has to wait.
+func (s *sinking) burden(record arrow.RecordBatch) int {
+	if s.Use == Collected {
+		return 0
+	}
+	return max(int(sizeOf(record)), mem.FirstArenaBlock)
 }
 
 // addHalves deals with rows that one record cannot hold, as when a large cell is repeated many times.
@@ -117,19 +128,6 @@ func (s *sinking) addHalves(w *flow.Worker, a *mem.Arena, vectors []vector.Vecto
 		return err
 	}
 	return s.add(w, a, vector.TakeAll(a, vectors, vector.Range(a, half, rows)), rows-half, more)
-}
-
-func (s *sinking) flush(p *pending) error {
-	for len(p.records) > 0 {
-		record := p.records[0]
-		p.records = p.records[1:]
-		if err := s.Emit(record); err != nil {
-			return err
-		}
-	}
-	p.records, p.bytes = nil, 0
-	p.arena.Reset()
-	return nil
 }
 
 func keep(keeper *vector.Keeper, scratch *mem.Arena, schema *arrow.Schema, vectors []vector.Vector, rows int) (arrow.RecordBatch, error) {

@@ -196,10 +196,10 @@ func (c text) decoder(from arrow.DataType, _ *time.Location) (decoder, error) {
 // together returns a string that holds every cell, and where each starts. A large cell that repeats is copied once.
 func together(a *mem.Arena, cells vector.Text) (string, []int64) {
 	starts := mem.Zeroed[int64](a, cells.Len()+1)
-	packing := kernel.Weigh(starts[1:], mem.Make[byte](a, (cells.Len()+7)/8), cells.Spans)
+	packing := kernel.Weigh[int64](kernel.Into(mem.Bytes(starts)), mem.Make[byte](a, (cells.Len()+7)/8), cells.Spans)
 	if packing.Size <= len(cells.Data) {
 		packed := mem.Make[byte](a, packing.Size)
-		packing.Pack(packed, cells.Data)
+		packing.Pack(kernel.Into(packed), cells.Data)
 		return string(packed), starts
 	}
 	for row, span := range cells.Spans {

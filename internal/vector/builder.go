@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math"
 
+	"github.com/tenon/tenon/internal/kernel"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
@@ -15,8 +17,8 @@ type builder struct {
 	scratch *mem.Arena
 	// memory returns room for a buffer of the result, with Slack that is free until the next call.
 	memory func(size int) []byte
-	// shorten, if set, takes back the end of the last buffer.
-	shorten func(size int)
+	// isLarge, if set, reports that the result will have left the cache before anybody reads it.
+	isLarge func() bool
 	limit   int
 	// dictionary returns a dictionary as the result may refer to it.
 	dictionary func(builder, arrow.ArrayData) arrow.ArrayData
@@ -64,6 +66,14 @@ func (b builder) check(size int) {
 func allocate[T mem.Plain](b builder, n int) []T {
 	b.check(n * mem.SizeOf[T]())
 	return mem.Cast[T](b.memory(n * mem.SizeOf[T]()))
+}
+
+// spout returns the way to fill a buffer of the result.
+func (b builder) spout(out []byte) kernel.Spout {
+	if b.isLarge == nil || !b.isLarge() {
+		return kernel.Into(out)
+	}
+	return kernel.Streaming(out, mem.Make[byte](b.scratch, kernel.StageSize))
 }
 
 // build returns a forced vector as an array of type t.

@@ -22,16 +22,16 @@ type Keeper struct {
 func NewKeeper() *Keeper {
 	heap := new(mem.Heap)
 	k := &Keeper{builder: copying(nil, heap.Take), shares: true}
-	k.builder.limit, k.builder.shorten = largestBuffer, heap.Shorten
+	k.builder.limit, k.builder.isLarge = largestBuffer, heap.IsLarge
 	return k
 }
 
-// NewCopier returns a keeper whose arrays are in a, but for their dictionaries,
-// and start at offset 0 and hold only their own rows.
-func NewCopier(a *mem.Arena) *Keeper {
-	k := NewKeeper()
-	k.builder.memory, k.builder.shorten, k.shares = inArena(a).memory, nil, false
-	return k
+// In returns a keeper whose arrays are in a, but for their dictionaries, which
+// are k's. They start at offset 0 and hold only their own rows.
+func (k *Keeper) In(a *mem.Arena) *Keeper {
+	copier := &Keeper{builder: k.builder}
+	copier.builder.memory, copier.builder.isLarge = inArena(a).memory, nil
+	return copier
 }
 
 // Keep returns a forced vector as an array of type t, which the caller

@@ -3,7 +3,6 @@ package vector
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -100,50 +99,31 @@ func (b builder) text(v Vector, t arrow.DataType) *array.Data {
 	}
 	text := ToText(b.scratch, v)
 	present := mem.Make[byte](b.scratch, (text.Len()+7)/8)
-	kernel.Weigh(mem.Make[int32](b.scratch, text.Len()), present, text.Spans)
+	kernel.Weigh[int32](kernel.Into(mem.Bytes(mem.Make[int32](b.scratch, text.Len()+1))), present, text.Spans)
 	return newData(t, text.Len(), b.validity(present, text.Len()), b.views(text))
 }
 
 func packed[Offset int32 | int64](b builder, v Vector, t arrow.DataType) *array.Data {
-	// Below this many rows to a run, copying cell by cell is faster.
-	const shortestRun = 3
 	if taken, ok := v.(Taken); ok && taken.isFilter() && taken.Len() > 0 {
 		if from, ok := taken.From.(Array); ok && storageOf(from.DataType()).ID() == storageOf(t).ID() {
-			if heads := kernel.Runs(mem.Make[uint32](b.scratch, taken.Len()+1), taken.Rows); len(heads)*shortestRun <= taken.Len() {
-				return packedRuns[Offset](b, from.Data(), taken.Selection, heads, t)
-			}
+			return packedRuns[Offset](b, from.Data(), taken.Selection, t)
 		}
 	}
 	text := ToText(b.scratch, v)
-	offsets, present := allocate[Offset](b, text.Len()+1), mem.Make[byte](b.scratch, (text.Len()+7)/8)
-	offsets[0] = 0
-	cells := kernel.Weigh(offsets[1:], present, text.Spans)
+	offsets, present := mem.Bytes(allocate[Offset](b, text.Len()+1)), mem.Make[byte](b.scratch, (text.Len()+7)/8)
+	cells := kernel.Weigh[Offset](b.spout(offsets), present, text.Spans)
 	checkOffset[Offset](cells.Size, t)
 	data := allocate[byte](b, cells.Size)
-	cells.Pack(data, text.Data)
-	return newData(t, text.Len(), b.validity(present, text.Len()), [][]byte{mem.Bytes(offsets), data})
+	cells.Pack(b.spout(data), text.Data)
+	return newData(t, text.Len(), b.validity(present, text.Len()), [][]byte{offsets, data})
 }
 
-func packedRuns[Offset int32 | int64](b builder, from arrow.ArrayData, s Selection, heads []uint32, t arrow.DataType) *array.Data {
-	// The cells that are left out may be given room too, which spares a pass over the offsets.
-	const mostSpare = 1 << 20
-	stored := bufferOf[Offset](from, 1)
-	size := int(stored[s.Rows[s.Len()-1]+1] - stored[s.Rows[0]])
-	if b.shorten == nil || size > mostSpare {
-		size = 0
-		for run, head := range heads[1:] {
-			size += int(stored[s.Rows[head-1]+1] - stored[s.Rows[heads[run]]])
-		}
-	}
-	// The spare capacity of offsets becomes part of data.
-	offsets := slices.Clip(allocate[Offset](b, s.Len()+1))
-	offsets[0] = 0
-	data := allocate[byte](b, size)
-	kernel.PackRuns(data, offsets[1:], bufferBytes(from, 2), stored, s.Rows, heads)
-	if data = data[:offsets[s.Len()]]; b.shorten != nil {
-		b.shorten(len(data))
-	}
-	return newData(t, s.Len(), b.takeValidity(from, s), [][]byte{mem.Bytes(offsets), data})
+func packedRuns[Offset int32 | int64](b builder, from arrow.ArrayData, s Selection, t arrow.DataType) *array.Data {
+	offsets, scratch := mem.Bytes(allocate[Offset](b, s.Len()+1)), mem.Make[Offset](b.scratch, kernel.RunsScratch(s.Len()))
+	runs := kernel.FindRuns(b.spout(offsets), scratch, bufferOf[Offset](from, 1), s.Rows)
+	data := allocate[byte](b, runs.Size())
+	runs.Pack(b.spout(data), bufferBytes(from, 2))
+	return newData(t, s.Len(), b.takeValidity(from, s), [][]byte{offsets, data})
 }
 
 func checkOffset[Offset int16 | int32 | int64](size int, t arrow.DataType) {

@@ -75,6 +75,21 @@ func (b builder) validity(present []byte, rows int) []byte {
 
 func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte {
 	out, from := allocate[byte](b, s.Len()*width), valueBytes(data, width)
+	spout := kernel.Into(out)
+	if width <= viewBytes {
+		spout = b.spout(out)
+	}
+	for rows := s.Rows; len(rows) > 0; {
+		room := spout.Room()
+		n := len(room) / width
+		s.Rows, rows = rows[:n], rows[n:]
+		takeValues(room, from, width, s)
+		spout.Pour(n * width)
+	}
+	return out
+}
+
+func takeValues(out, from []byte, width int, s Selection) {
 	switch {
 	case width == 4 && s.isFilter():
 		kernel.Filter32(mem.Cast[uint32](out), mem.Cast[uint32](from), s.Rows)
@@ -86,6 +101,8 @@ func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte 
 		gather(kernel.Gather32, out, from, s)
 	case width == 8:
 		take64(mem.Cast[uint64](out), mem.Cast[uint64](from), s, 0)
+	case width == 16 && s.isFilter():
+		kernel.Filter128(mem.Cast[[2]uint64](out), mem.Cast[[2]uint64](from), s.Rows)
 	case width == 16:
 		kernel.Gather128(mem.Cast[[2]uint64](out), mem.Cast[[2]uint64](from), s.Rows)
 	default:
@@ -97,7 +114,6 @@ func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte 
 			}
 		}
 	}
-	return out
 }
 
 func take64(out, table []uint64, s Selection, absent uint64) {

@@ -108,6 +108,30 @@ func storeTakeAndKeep(t *testing.T, random *rand.Rand, dataType arrow.DataType) 
 	keep("a selection of the store", vector.Take(mem.NewArena(pool), held, s), picked)
 }
 
+// A keeper that has made many megabytes writes past the cache.
+func TestLargeResultsAreKept(t *testing.T) {
+	a, keeper, random := mem.NewArena(newPool(t)), vector.NewKeeper(), rand.New(rand.NewPCG(3, 4))
+	if _, err := keeper.Keep(a, vector.Nulls(2<<20), arrow.PrimitiveTypes.Int64); err != nil {
+		t.Fatal(err)
+	}
+	for _, dataType := range vectortest.Types() {
+		batch := vectortest.Random(random, dataType, 3000)
+		for _, isFilter := range []bool{true, false} {
+			s, want := vector.Selection{Increasing: isFilter}, []string(nil)
+			for row, cell := range vectortest.Cells(batch) {
+				if random.IntN(10) > 0 {
+					s.Rows, want = append(s.Rows, uint32(row)), append(want, cell)
+				}
+			}
+			kept, err := keeper.Keep(a, vector.Take(a, vector.Array{Array: batch}, s), dataType)
+			if err != nil {
+				t.Fatal(err)
+			}
+			check(t, dataType.String(), kept, dataType, want)
+		}
+	}
+}
+
 func TestDictionariesThatOutgrowTheirIndexesAreHeld(t *testing.T) {
 	pool := newPool(t)
 	dataType := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}

@@ -43,7 +43,7 @@ func writeAs(isFile bool) func(*flow.Run, io.Writer, table.Source, format.WriteO
 		if err := w.describe(schema.Arrow()); err != nil {
 			return err
 		}
-		if err := (records.Sink{Schema: schema, Transient: true, Emit: w.writeBatch}).Scan(run, source); err != nil {
+		if err := (records.Sink{Schema: schema, Use: records.Transient, Emit: w.writeBatch}).Scan(run, source); err != nil {
 			return err
 		}
 		return w.finish()
