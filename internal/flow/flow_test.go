@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 )
 
@@ -46,6 +47,42 @@ func TestTheEarliestTasksErrorWins(t *testing.T) {
 		})
 		if crash, ok := errors.AsType[*PanicError](err); !ok || crash.Cause != "task 10" {
 			t.Fatalf("got %v", err)
+		}
+	}
+}
+
+func TestSharedStepsRunOnceAndTheEarliestErrorCounts(t *testing.T) {
+	const steps = 200
+	for _, failing := range [][]int{nil, {150}, {199, 60}, {0}} {
+		var ran [steps]atomic.Int32
+		helped := make(chan struct{})
+		err := Do(t.Context(), Settings{Threads: 3}, func(run *Run) error {
+			return run.Ranges(1, 1, func(owner *Worker, _, _ int) error {
+				for run.occupied.Load() > 1 {
+					runtime.Gosched()
+				}
+				return owner.Share(steps, func(w *Worker, i int) error {
+					switch ran[i].Add(1); {
+					case i == 0:
+						<-helped
+					case i == steps-1 && w != owner:
+						close(helped)
+					}
+					if slices.Contains(failing, i) {
+						return fmt.Errorf("step %d", i)
+					}
+					return nil
+				})
+			})
+		})
+		first := slices.Min(append(failing, steps))
+		if want := fmt.Sprint("step ", first); (err == nil) != (failing == nil) || err != nil && err.Error() != want {
+			t.Errorf("steps %v failed, and the error is %v", failing, err)
+		}
+		for i := range steps {
+			if n := ran[i].Load(); n > 1 || n == 0 && i <= first {
+				t.Errorf("steps %v failed, and step %d ran %d times", failing, i, n)
+			}
 		}
 	}
 }

@@ -70,8 +70,10 @@ type Run struct {
 	Pool    *mem.Pool
 
 	schedules atomic.Int64
-	mu        sync.Mutex
-	idle      [][]*mem.Arena // arenas of workers that have ended, for the next ones
+	// occupied counts the workers that are neither waiting for their turn nor finished.
+	occupied atomic.Int32
+	mu       sync.Mutex
+	idle     [][]*mem.Arena // arenas of workers that have ended, for the next ones
 }
 
 // Do runs job and frees its memory.
@@ -142,6 +144,7 @@ type Task func(*Worker) error
 // turns. Of several errors the earliest task's is returned.
 func (r *Run) Each(next func() (Task, error)) error {
 	s := newSchedule(r, next)
+	r.occupied.Add(1)
 	s.work(0)
 	s.helpers.Wait()
 	return s.err

@@ -41,7 +41,10 @@ func newSchedule(run *Run, next func() (Task, error)) *schedule {
 
 func (s *schedule) work(id int) {
 	w := &Worker{Run: s.run, ID: id, schedule: s, arenas: s.run.borrowArenas()}
-	defer func() { s.run.returnArenas(w.arenas) }()
+	defer func() {
+		s.run.returnArenas(w.arenas)
+		s.run.occupied.Add(-1)
+	}()
 	for {
 		task, err := s.claim(w)
 		if task == nil && err == nil {
@@ -80,6 +83,7 @@ func (s *schedule) claim(w *Worker) (task Task, err error) {
 	}
 	// Each task starts one more worker, so that small jobs start few.
 	if id := int(s.claimed); id < s.run.Threads {
+		s.run.occupied.Add(1)
 		s.helpers.Go(func() { s.work(id) })
 	}
 	return task, nil

@@ -16,11 +16,13 @@ func (s *schedule) await(task int64) error {
 	waiting := func() bool { return s.turn.Load() != task && s.failedAt.Load() > task }
 	for i := 0; waiting(); i++ {
 		if i == spins {
+			s.run.occupied.Add(-1)
 			s.mu.Lock()
 			for waiting() {
 				s.changed.Wait()
 			}
 			s.mu.Unlock()
+			s.run.occupied.Add(1)
 		}
 	}
 	if s.turn.Load() != task {

@@ -90,7 +90,7 @@ func (b builder) splice(s splice, t arrow.DataType) *array.Data {
 	case *arrow.LargeStringType, *arrow.LargeBinaryType:
 		return spliceText[int64](b, s, t)
 	case *arrow.StringViewType, *arrow.BinaryViewType:
-		return b.spliceViews(s, t)
+		return b.ownViews(t, mem.Cast[view](b.spliceFixed(s, viewBytes)), b.spliceValidity(s), s)
 	case *arrow.ListType, *arrow.MapType:
 		return spliceLists[int32](b, s, t)
 	case *arrow.LargeListType:
@@ -188,28 +188,4 @@ func spliceText[Offset int32 | int64](b builder, s splice, t arrow.DataType) *ar
 		copy(data[at:], bufferBytes(s.sources[st.source], 2)[st.from:][:st.rows])
 	}
 	return newData(t, s.rows, b.spliceValidity(s), [][]byte{offsets, data})
-}
-
-func (b builder) spliceViews(s splice, t arrow.DataType) *array.Data {
-	b.check(s.rows * viewBytes)
-	cells := NewTextBuilder(b.scratch, s.rows)
-	for _, st := range s.stretches {
-		if st.source == nowhere {
-			for range st.rows {
-				cells.EndMissing()
-			}
-			continue
-		}
-		source := s.sources[st.source]
-		views, buffers, validity := bufferOf[view](source, 1), source.Buffers()[firstDataBuffer:], validityOf(source)
-		for row, first := st.from, source.Offset(); row < st.from+st.rows; row++ {
-			if validity != nil && bitutil.BitIsNotSet(validity, first+row) {
-				cells.EndMissing()
-			} else {
-				cells.Add(viewCell(views[row:], buffers))
-			}
-			b.check(len(cells.Data))
-		}
-	}
-	return b.text(cells.Text, t)
 }

@@ -97,17 +97,28 @@ func (b builder) text(v Vector, t arrow.DataType) *array.Data {
 	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
 		return packed[int64](b, v, t)
 	}
+	if from, s, ok := takenArray(v, t); ok {
+		return b.copyViews(from, s, t)
+	}
 	text := ToText(b.scratch, v)
 	present := mem.Make[byte](b.scratch, (text.Len()+7)/8)
 	kernel.Weigh[int32](kernel.Into(mem.Bytes(mem.Make[int32](b.scratch, text.Len()+1))), present, text.Spans)
 	return newData(t, text.Len(), b.validity(present, text.Len()), b.views(text))
 }
 
+// takenArray reports that v is some rows, and not none, of an array that is laid out as t is.
+func takenArray(v Vector, t arrow.DataType) (arrow.ArrayData, Selection, bool) {
+	taken, _ := v.(Taken)
+	from, ok := taken.From.(Array)
+	if !ok || taken.Len() == 0 || storageOf(from.DataType()).ID() != storageOf(t).ID() {
+		return nil, Selection{}, false
+	}
+	return from.Data(), taken.Selection, true
+}
+
 func packed[Offset int32 | int64](b builder, v Vector, t arrow.DataType) *array.Data {
-	if taken, ok := v.(Taken); ok && taken.isFilter() && taken.Len() > 0 {
-		if from, ok := taken.From.(Array); ok && storageOf(from.DataType()).ID() == storageOf(t).ID() {
-			return packedRuns[Offset](b, from.Data(), taken.Selection, t)
-		}
+	if from, s, ok := takenArray(v, t); ok && s.isFilter() {
+		return packedRuns[Offset](b, from, s, t)
 	}
 	text := ToText(b.scratch, v)
 	offsets, present := mem.Bytes(allocate[Offset](b, text.Len()+1)), mem.Make[byte](b.scratch, (text.Len()+7)/8)

@@ -71,27 +71,74 @@ func viewText(a *mem.Arena, data arrow.ArrayData) Text {
 
 // views returns the views of text, and then the buffers that they point to.
 func (b builder) views(text Text) [][]byte {
-	views, long, data := allocate[view](b, text.Len()), 0, text.Data
-	buffers := [][]byte{mem.Bytes(views)}
-	if kernel.Heads(views, data, text.Spans) <= inlineBytes {
-		return buffers
+	views := allocate[view](b, text.Len())
+	if kernel.Heads(views, text.Data, text.Spans) <= inlineBytes {
+		return [][]byte{mem.Bytes(views)}
 	}
-	for _, span := range text.Spans {
-		if span.Len() > inlineBytes {
-			long += span.Len()
+	long, cells := b.longViews(views)
+	for _, row := range long {
+		cells.add(&views[row], text.At(int(row)))
+	}
+	return cells.buffers()
+}
+
+// longViews lists the views that are not inline, and makes room for their cells.
+func (b builder) longViews(views []view) ([]uint32, longCells) {
+	rows, n, size := mem.Make[uint32](b.scratch, len(views)), 0, 0
+	for row := range views {
+		// Arithmetic, because a branch on the length would often be mispredicted.
+		length := viewLength(views[row])
+		isLong := int(int64(inlineBytes-length) >> 63)
+		rows[n], n, size = uint32(row), n-isLong, size+length&isLong
+	}
+	return rows[:n], longCells{[][]byte{mem.Bytes(views)}, allocate[byte](b, size)[:0]}
+}
+
+// longCells is the buffers of an array of views, as they are filled.
+type longCells struct {
+	full [][]byte
+	last []byte
+}
+
+// add copies a cell and points v to it.
+func (c *longCells) add(v *view, cell []byte) {
+	if len(c.last)+len(cell) > math.MaxInt32 {
+		c.full, c.last = c.buffers(), c.last[len(c.last):]
+	}
+	v[1] = uint64(len(c.full)-1) | uint64(len(c.last))<<32
+	c.last = append(c.last, cell...)
+}
+
+func (c *longCells) buffers() [][]byte {
+	if len(c.last) == 0 {
+		return c.full
+	}
+	return append(c.full, c.last)
+}
+
+// ownViews returns an array of views that were copied from those of sources, with copies of the cells that they point to.
+func (b builder) ownViews(t arrow.DataType, views []view, validity []byte, sources splice) *array.Data {
+	// A missing row's view may hold anything.
+	for row := range nullRows(newData(t, len(views), validity, nil)) {
+		views[row] = view{}
+	}
+	long, cells := b.longViews(views)
+	for at, st := range sources.all() {
+		for len(long) > 0 && int(long[0]) < at+st.rows {
+			rest := views[long[0]:]
+			cells.add(&rest[0], viewCell(rest, sources.sources[st.source].Buffers()[firstDataBuffer:]))
+			long = long[1:]
 		}
 	}
-	cells := allocate[byte](b, long)[:0]
-	for row, span := range text.Spans {
-		if span.Len() > inlineBytes {
-			if len(cells)+span.Len() > math.MaxInt32 {
-				buffers, cells = append(buffers, cells), cells[len(cells):]
-			}
-			views[row][1] = uint64(len(buffers)-1) | uint64(len(cells))<<32
-			cells = append(cells, span.In(data)...)
-		}
-	}
-	return append(buffers, cells)
+	return newData(t, len(views), validity, cells.buffers())
+}
+
+// copyViews is takeViews for a result that refers to nothing of data.
+func (b builder) copyViews(data arrow.ArrayData, s Selection, t arrow.DataType) *array.Data {
+	b.isLarge = nil // the views are read again
+	source := splice{sources: []arrow.ArrayData{data}}
+	source.add(0, 0, s.Len())
+	return b.ownViews(t, mem.Cast[view](b.takeFixed(data, viewBytes, s)), b.takeValidity(data, s), source)
 }
 
 // takeViews picks views that go on pointing into the buffers of data, which owner lends.

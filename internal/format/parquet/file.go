@@ -36,20 +36,18 @@ func newFileWriter(pool *mem.Pool, out io.Writer, footer *meta.Footer) *fileWrit
 	return f
 }
 
-// newGroup returns an empty group. Its data starts with the magic, which only the first group keeps.
-// That also leaves no page at offset 0, which means that there is no such page.
-func (f *fileWriter) newGroup(rows int) *encodedGroup {
-	g := &encodedGroup{Group: meta.Group{Rows: int64(rows)}}
+// cellBytes is about what a cell takes in the file.
+const cellBytes = 4
+
+func (f *fileWriter) newGroup(rows int) (g *encodedGroup) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if last := len(f.idle) - 1; last >= 0 {
-		g.Buffer, f.idle = f.idle[last], f.idle[:last]
+		g, f.idle = emptyGroup(f.idle[last]), f.idle[:last]
 	} else {
-		const cellBytes = 4
-		g.Buffer = column.NewBuffer(f.pool, min(rows*len(f.footer.ColumnOrders), groupCells)*cellBytes)
+		g = emptyGroup(column.NewBuffer(f.pool, min(rows*len(f.footer.ColumnOrders), groupCells)*cellBytes))
 	}
-	g.Data = g.Data[:0]
-	g.Append([]byte(meta.Magic))
+	g.Rows = int64(rows)
 	return g
 }
 
@@ -81,13 +79,7 @@ func (f *fileWriter) write(g *encodedGroup) error {
 		data = data[len(meta.Magic):]
 	}
 	f.offset += int64(len(data))
-	shift := f.offset - int64(len(g.Data))
-	for i := range g.Chunks {
-		chunk := &g.Chunks[i].Chunk
-		if chunk.DataOffset += shift; chunk.DictionaryOffset > 0 {
-			chunk.DictionaryOffset += shift
-		}
-	}
+	g.shift(f.offset - int64(len(g.Data)))
 	g.Offset = g.Chunks[0].Chunk.Start()
 	f.footer.Groups = append(f.footer.Groups, g.Group)
 	f.footer.Rows += g.Rows

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -24,15 +25,54 @@ type encodedGroup struct {
 	place int
 }
 
+// emptyGroup starts the data with the magic, which only a file's first group keeps.
+// That also leaves no page at offset 0, which means that there is no such page.
+func emptyGroup(buffer *column.Buffer) *encodedGroup {
+	buffer.Data = buffer.Data[:0]
+	buffer.Append([]byte(meta.Magic))
+	return &encodedGroup{Buffer: buffer}
+}
+
+// shift moves the offsets of the chunks.
+func (g *encodedGroup) shift(by int64) {
+	for i := range g.Chunks {
+		chunk := &g.Chunks[i].Chunk
+		if chunk.DataOffset += by; chunk.DictionaryOffset > 0 {
+			chunk.DictionaryOffset += by
+		}
+	}
+}
+
+// absorb puts the chunks of other behind those of g.
+func (g *encodedGroup) absorb(other *encodedGroup) {
+	other.shift(int64(len(g.Data) - len(meta.Magic)))
+	g.Append(other.Data[len(meta.Magic):])
+	g.Chunks, g.Bytes, g.Compressed = append(g.Chunks, other.Chunks...), g.Bytes+other.Bytes, g.Compressed+other.Compressed
+}
+
 // A shredder turns the columns of one batch into leaves.
 type shredder struct {
 	table.Batch
-	schema  *schema.Schema
+	schema *schema.Schema
+	// The columns of a batch share what decodes them, so they are forced one at a time.
+	forcing sync.Mutex
 	repeats convert.Repeats
 }
 
 func (s *shredder) shred(a *mem.Arena, index int) ([]column.Column, error) {
-	node, force := s.schema.Columns[index], vector.ForceOnce
+	node := s.schema.Columns[index]
+	v, err := s.force(a, index)
+	if err != nil {
+		return nil, err
+	}
+	leaves, err := convert.Shred(a, node, v)
+	return leaves, writing(node.Field.Name, err)
+}
+
+func (s *shredder) force(a *mem.Arena, index int) (vector.Vector, error) {
+	s.forcing.Lock()
+	defer s.forcing.Unlock()
+	force := vector.ForceOnce
 	if s.More {
 		force = vector.Force // the next batch may take other rows of the same column
 	}
@@ -43,10 +83,9 @@ func (s *shredder) shred(a *mem.Arena, index int) ([]column.Column, error) {
 	// Rows that forcing has made do not outlast the column.
 	before, _ := s.Vectors[index].(vector.Taken)
 	if taken, ok := v.(vector.Taken); ok && before.Len() > 0 && &before.Rows[0] == &taken.Rows[0] {
-		v = s.repeats.Shorten(a, node, taken)
+		v = s.repeats.Shorten(a, s.schema.Columns[index], taken)
 	}
-	leaves, err := convert.Shred(a, node, v)
-	return leaves, writing(node.Field.Name, err)
+	return v, nil
 }
 
 func writing(name string, err error) error {
@@ -56,7 +95,9 @@ func writing(name string, err error) error {
 	return fmt.Errorf("writing column %q as Parquet: %w", name, err)
 }
 
-func (g *encodedGroup) addColumn(w *flow.Worker, a *mem.Arena, s *shredder, index int) error {
+func (g *encodedGroup) addColumn(w *flow.Worker, s *shredder, index int) error {
+	a := w.Arena()
+	defer w.Release(a)
 	node := s.schema.Columns[index]
 	if stored := copyable(node, s.Vectors[index]); stored != nil {
 		return stored.describe(g.copy(a, node, stored))

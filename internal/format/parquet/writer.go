@@ -85,11 +85,10 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 	if batch.Rows == 0 {
 		return nil
 	}
-	a, s := w.Arena(), &shredder{Batch: batch, schema: wr.schema, repeats: convert.Repeats{Arena: w.Arena()}}
-	defer w.Release(a)
+	s := &shredder{Batch: batch, schema: wr.schema, repeats: convert.Repeats{Arena: w.Arena()}}
 	defer w.Release(s.repeats.Arena)
 	if batch.Rows >= wr.groupRows*3/8 {
-		group, err := wr.encodeBatch(w, a, s)
+		group, err := wr.encodeBatch(w, s)
 		if err != nil {
 			return err
 		}
@@ -98,6 +97,8 @@ func (wr *writer) consume(w *flow.Worker, batch table.Batch) error {
 		}
 		return wr.takeTurn(w, batch.More, func() bool { return false })
 	}
+	a := w.Arena()
+	defer w.Release(a)
 	var leaves []column.Column
 	for i := range batch.Vectors {
 		shredded, err := s.shred(a, i)
@@ -176,21 +177,38 @@ func (wr *writer) writePending(w *flow.Worker, p *pendingGroup) error {
 	defer wr.spare.Release(p.arena)
 	group := wr.file.newGroup(p.rows)
 	group.place = p.place
-	for i, leaf := range p.leaves {
-		if err := group.encode(w, wr.schema.Leaves[i], leaf.Column); err != nil {
-			return err
-		}
+	err := wr.fill(w, group, len(p.leaves), func(w *flow.Worker, into *encodedGroup, i int) error {
+		return into.encode(w, wr.schema.Leaves[i], p.leaves[i].Column)
+	})
+	if err != nil {
+		return err
 	}
 	return wr.file.put(group)
 }
 
-func (wr *writer) encodeBatch(w *flow.Worker, a *mem.Arena, s *shredder) (*encodedGroup, error) {
+func (wr *writer) encodeBatch(w *flow.Worker, s *shredder) (*encodedGroup, error) {
 	group := wr.file.newGroup(s.Rows)
-	for i := range s.Vectors {
-		if err := group.addColumn(w, a, s, i); err != nil {
-			return nil, err
+	return group, wr.fill(w, group, len(s.Vectors), func(w *flow.Worker, into *encodedGroup, i int) error {
+		return into.addColumn(w, s, i)
+	})
+}
+
+// fill adds n columns to a group. Threads that would be idle encode the last ones apart.
+func (wr *writer) fill(owner *flow.Worker, group *encodedGroup, n int, add func(w *flow.Worker, into *encodedGroup, i int) error) error {
+	apart := make([]*encodedGroup, n)
+	pool := wr.file.pool.Child()
+	defer pool.Close()
+	err := owner.Share(n, func(w *flow.Worker, i int) error {
+		if w == owner {
+			return add(w, group, i)
 		}
-		a.Reset()
+		apart[i] = emptyGroup(column.NewBuffer(pool, int(group.Rows)*cellBytes))
+		return add(w, apart[i], i)
+	})
+	for _, part := range apart {
+		if part != nil && err == nil {
+			group.absorb(part)
+		}
 	}
-	return group, nil
+	return err
 }
