@@ -21,7 +21,7 @@ import (
 const (
 	// chunkBytes keeps a chunk, its cell bounds and its output within a 1 MB L2 cache.
 	chunkBytes    = 256 << 10
-	maxChunkBytes = 32 << 20
+	maxChunkBytes = 8 << 20
 	// headroom in front of a chunk takes the previous chunk's unfinished row.
 	headroom = 8 << 10
 )
@@ -82,7 +82,7 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		p.target, p.spells = s.delimiter, true
 	}
 	if request.BatchRows > 0 {
-		p.chunkBytes = min(request.BatchRows*r.rowBytes, maxChunkBytes, run.BatchBytes())
+		p.chunkBytes = min(r.bytesFor(request.BatchRows), run.BatchBytes())
 	}
 	if run.Switches.ChunkBytes > 0 {
 		p.chunkBytes = run.Switches.ChunkBytes
@@ -100,6 +100,17 @@ func (r *reader) Read(run *flow.Run, request format.Request, consume func(*flow.
 		offset, previous = offset+int64(p.chunkBytes), to
 		return func(w *flow.Worker) error { return p.readChunk(w, at, from, to) }, nil
 	})
+}
+
+// bytesFor returns the size of chunks for a consumer that would like so many rows. If those are
+// far too large for the cache, it is quicker for the consumer to put small batches together.
+func (r *reader) bytesFor(rows int) int {
+	const leastRows = 512
+	if rows*r.rowBytes <= maxChunkBytes {
+		return rows * r.rowBytes
+	}
+	// Each column of a batch has a cost of its own.
+	return min(max(2*chunkBytes, min(r.rowBytes, 16*r.width)*leastRows), maxChunkBytes)
 }
 
 func (p *pass) open() (err error) {

@@ -50,6 +50,8 @@ type pendingGroup struct {
 	leaves      []*column.Builder
 	rows, bytes int
 	place       int
+	// isSized says that the leaves have been told what to expect.
+	isSized bool
 }
 
 func write(run *flow.Run, out io.Writer, source table.Source, _ format.WriteOptions) error {
@@ -163,7 +165,15 @@ func (wr *writer) addPending(scratch *mem.Arena, leaves []column.Column, rows in
 		leaf.Append(scratch, leaves[i])
 		p.bytes += leaf.Bytes()
 	}
-	return p.rows >= wr.groupRows || p.bytes >= wr.groupBytes
+	filled := max(float64(p.rows)/float64(wr.groupRows), float64(p.bytes)/float64(wr.groupBytes))
+	// Growing by doubling would touch three times the memory. But most results are small.
+	if !p.isSized && (wr.places > 0 || filled >= 0.1) {
+		p.isSized = true
+		for _, leaf := range p.leaves {
+			leaf.Expect(1/filled + 2)
+		}
+	}
+	return filled >= 1
 }
 
 func (wr *writer) takePending() (p *pendingGroup) {

@@ -22,6 +22,11 @@ func (t Type) NewBuilder(a *mem.Arena, entries, textBytes int) *Builder {
 	return &Builder{typ: t, arena: a, entries: entries, textBytes: textBytes}
 }
 
+// Expect says that the builder will come to hold about so many times what it does.
+func (b *Builder) Expect(times float64) {
+	b.entries, b.textBytes = int(times*float64(b.Entries)), int(times*float64(len(b.Values.Text.Data)))
+}
+
 // AppendSharing is Append for a column whose dictionary will outlast the
 // builder. Indexes stay indexes for as long as there is only that dictionary.
 func (b *Builder) AppendSharing(scratch *mem.Arena, c Column) {
