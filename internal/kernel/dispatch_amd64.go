@@ -9,7 +9,7 @@ func detect() Level {
 	switch {
 	case !x.HasAVX2 || !x.HasBMI1 || !x.HasBMI2 || !x.HasPOPCNT:
 		return Portable
-	case !x.HasAVX512BW || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512VBMI2:
+	case !x.HasAVX512BW || !x.HasAVX512VL || !x.HasAVX512DQ || !x.HasAVX512VBMI2 || !x.HasAVX512VPOPCNTDQ:
 		return AVX2
 	}
 	return AVX512

@@ -29,16 +29,17 @@ func Words(n int) int { return (n + 63) / 64 }
 func Classify(text []byte, delimiter byte, marks Marks) Census {
 	var t tally
 	whole := len(text) / 64
-	classify(text[:whole*64], delimiter, marks.from(0, whole), &t)
+	classify(text[:whole*64], delimiter, marks.From(0, whole), &t)
 	if rest := text[whole*64:]; len(rest) > 0 {
 		var block [64]byte
 		copy(block[:], rest)
-		classify(block[:], delimiter, marks.from(whole, whole+1), &t)
+		classify(block[:], delimiter, marks.From(whole, whole+1), &t)
 	}
 	return Census{t.quote != 0, t.cr != 0, t.nonASCII != 0, int(t.breaks), int(t.lineFeeds)}
 }
 
-func (m Marks) from(start, end int) *Marks {
+// From returns the words from start up to end.
+func (m *Marks) From(start, end int) *Marks {
 	return &Marks{m.Quote[start:end], m.Break[start:end], m.LF[start:end], m.CR[start:end]}
 }
 
@@ -72,18 +73,6 @@ func classifyGo(text []byte, delimiter byte, marks *Marks, t *tally) {
 		t.breaks += uint64(bits.OnesCount64(breaks))
 		t.lineFeeds += uint64(bits.OnesCount64(lf))
 	}
-}
-
-// Quoted returns the bits from each opening quote up to its closing one.
-// Before is all ones if the word starts inside quotes.
-func Quoted(quotes, before uint64) uint64 {
-	quotes ^= quotes << 1
-	quotes ^= quotes << 2
-	quotes ^= quotes << 4
-	quotes ^= quotes << 8
-	quotes ^= quotes << 16
-	quotes ^= quotes << 32
-	return quotes ^ before
 }
 
 // Positions writes the position of every set bit to out and returns how many

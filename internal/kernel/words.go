@@ -28,11 +28,21 @@ func KeyWords(words []uint64, data []byte, spans []Span) uint64 {
 
 // digits returns the number that the first n bytes of chunk spell, for n from 1 to 8.
 func digits(chunk uint64, n int) (number uint64, ok bool) {
-	d := (chunk ^ lowBits*'0') << ((64 - 8*n) & 63)
-	ok = (d+lowBits*(0x80-10)|d)&highBits == 0
+	d := lastDigits(chunk, n)
+	return DigitsValue(d), NonDigits(d) == 0
+}
+
+// lastDigits returns the first n bytes of chunk, each less '0', behind zeros.
+func lastDigits(chunk uint64, n int) uint64 { return (chunk ^ lowBits*'0') << ((64 - 8*n) & 63) }
+
+// NonDigits takes bytes that are each less '0', by exclusive or. It sets the high bit of the first that is not a digit, and perhaps of later ones.
+func NonDigits(d uint64) uint64 { return (d + lowBits*(0x80-10) | d) & highBits }
+
+// DigitsValue returns the number that eight digits spell, the first lowest.
+func DigitsValue(d uint64) uint64 {
 	d = d * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	d = d * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return d * (10000<<32 + 1) >> 32, ok
+	return d * (10000<<32 + 1) >> 32
 }
 
 // powersOfTen starts at 10. The assembly reads it too.

@@ -3,6 +3,7 @@ package value
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -76,21 +77,19 @@ func FitsOfType(t arrow.DataType) Fits {
 
 // FitsOf narrows sofar to the types in which every cell of text keeps its value.
 func FitsOf(text vector.Text, sofar Fits) Fits {
-	for _, span := range text.Spans {
-		w := windowAt(text.Data, span)
-		switch {
-		case span == kernel.Missing:
-		case w == nil || sofar&(fitsInteger|fitsDouble) == 0:
-			sofar &= fitsOfCell(span.In(text.Data))
-		default:
-			if _, ok := w.tinyInteger(span.Len()); ok {
-				sofar &= fitsInteger | fitsDouble
-				continue
-			}
-			if _, _, _, ok := w.fraction(span.Len()); ok {
-				sofar &= fitsDouble
-			} else {
-				sofar &= w.fits(span.In(text.Data))
+	var coefficients [256]int64
+	var scales [len(coefficients)]uint8
+	for spans := range slices.Chunk(text.Spans, len(scales)) {
+		if sofar&(fitsInteger|fitsDouble) != 0 {
+			kernel.Numerals(coefficients[:], scales[:], text.Data, spans)
+		} else {
+			scales = noNumerals
+		}
+		for row, scale := range scales[:len(spans)] {
+			if scale != kernel.NoNumeral {
+				sofar &= numeralFits[min(scale, 1)]
+			} else if span := spans[row]; span != kernel.Missing && sofar&^onlyWords != 0 {
+				sofar &= fitsOfSpan(text.Data, span, sofar)
 			}
 		}
 		if sofar&^onlyWords == 0 {
@@ -98,6 +97,18 @@ func FitsOf(text vector.Text, sofar Fits) Fits {
 		}
 	}
 	return sofar
+}
+
+var (
+	noNumerals  = [256]uint8(bytes.Repeat([]byte{kernel.NoNumeral}, 256))
+	numeralFits = [...]Fits{fitsInteger | fitsDouble, fitsDouble}
+)
+
+func fitsOfSpan(data []byte, span kernel.Span, sofar Fits) Fits {
+	if w := windowAt(data, span); w != nil && sofar&(fitsInteger|fitsDouble) != 0 {
+		return w.fits(span.In(data))
+	}
+	return fitsOfCell(span.In(data))
 }
 
 func (w *window) fits(cell []byte) Fits {

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/tenon/tenon/internal/kernel"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/tenon/tenon/internal/mem"
@@ -153,15 +155,20 @@ func equals(n Decimal, f float64) bool {
 	return len(digits) == n.Digits+n.Exponent && bytes.Equal(bytes.TrimRight(digits, "0"), n.AppendDigits(own[:0]))
 }
 
+func numerals(a *mem.Arena, text vector.Text) (coefficients []int64, scales []uint8) {
+	coefficients, scales = mem.Make[int64](a, text.Len()), mem.Make[uint8](a, text.Len())
+	kernel.Numerals(coefficients, scales, text.Data, text.Spans)
+	return coefficients, scales
+}
+
 func readIntegers(out *column, text vector.Text, parse func([]byte) (int64, Verdict)) []int64 {
-	values := mem.Make[int64](out.arena, out.rows)[:len(text.Spans)]
-	for row, span := range text.Spans {
-		if w := windowAt(text.Data, span); w != nil {
-			if digits, ok := w.tinyInteger(span.Len()); ok {
-				values[row] = int64(DigitsValue(digits))
-				continue
-			}
-			if n, ok := w.integer(span.Len()); ok {
+	values, scales := numerals(out.arena, text)
+	for row, scale := range scales {
+		if scale == 0 {
+			continue
+		}
+		if w := windowAt(text.Data, text.Spans[row]); w != nil {
+			if n, ok := w.integer(text.Spans[row].Len()); ok {
 				values[row] = n
 				continue
 			}
@@ -172,18 +179,19 @@ func readIntegers(out *column, text vector.Text, parse func([]byte) (int64, Verd
 }
 
 func readDoubles(out *column, text vector.Text, parse func([]byte) (float64, Verdict)) []float64 {
-	values := mem.Make[float64](out.arena, out.rows)[:len(text.Spans)]
-	for row, span := range text.Spans {
-		if w := windowAt(text.Data, span); w != nil {
-			if whole, part, scale, ok := w.fraction(span.Len()); ok {
-				values[row] = quotient(DigitsValue(whole)*Pow10[scale]+DigitsValue(part), scale, w[0] == '-')
-				continue
-			}
-			if n, ok := w.integer(span.Len()); ok && isSafeInteger(n) {
+	coefficients, scales := numerals(out.arena, text)
+	values := mem.Cast[float64](coefficients)[:len(scales)]
+	for row, scale := range scales {
+		if scale != kernel.NoNumeral {
+			values[row] = float64(coefficients[row]) / float64(int64(Pow10[scale&15]))
+			continue
+		}
+		if w, length := windowAt(text.Data, text.Spans[row]), text.Spans[row].Len(); w != nil {
+			if n, ok := w.integer(length); ok && isSafeInteger(n) {
 				values[row] = float64(n)
 				continue
 			}
-			if f, ok := w.double(span.Len()); ok {
+			if f, ok := w.double(length); ok {
 				values[row] = f
 				continue
 			}

@@ -7,8 +7,8 @@ import (
 	"github.com/tenon/tenon/internal/kernel"
 )
 
-// Most numeric cells are short and plainly spelled. The functions here handle
-// those eight bytes at a time, and leave every other cell to the general parsers.
+// Most numeric cells are plainly spelled. The functions here handle those that are too long
+// for kernel.Numerals, eight bytes at a time, and leave every other cell to the general parsers.
 
 const (
 	eachByte = 0x0101010101010101
@@ -33,22 +33,6 @@ func (w *window) load(at int) uint64 { return binary.LittleEndian.Uint64(w[at&31
 // alignRight keeps the first n of the loaded bytes, from 1 to 8, and puts zeros before them.
 func alignRight(loaded uint64, n int) uint64 { return loaded << (uint(64-8*n) & 63) }
 
-// NonDigits sets the high bit of the first byte that is not a digit, and perhaps of later ones.
-func NonDigits(loaded uint64) uint64 { return (loaded + 0x76*eachByte | loaded) & (0x80 * eachByte) }
-
-// DigitsValue returns the number that eight digits spell, the first lowest.
-func DigitsValue(digits uint64) uint64 {
-	digits = (digits * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
-	digits = (digits * (100<<16 + 1)) >> 16 & 0x0000ffff0000ffff
-	return (digits * (10000<<32 + 1)) >> 32
-}
-
-// tinyInteger returns the digits of a cell that is 1 to 8 of them, with no leading zero.
-func (w *window) tinyInteger(length int) (digits uint64, ok bool) {
-	digits = alignRight(w.load(0), length)
-	return digits, uint(length-1) < 8 && NonDigits(digits) == 0 && (w[0] != '0' || length == 1)
-}
-
 // start returns where the digits begin: after the minus, if there is one.
 func (w *window) start() int {
 	if w[0] == '-' {
@@ -64,10 +48,10 @@ func (w *window) run(start, end int) (n uint64, ok bool) {
 	}
 	head := (end-start-1)%8 + 1
 	digits := alignRight(w.load(start), head)
-	n, others := DigitsValue(digits), NonDigits(digits)
+	n, others := kernel.DigitsValue(digits), kernel.NonDigits(digits)
 	for at := start + head; at < end; at += 8 {
 		digits = w.load(at)
-		n, others = n*1e8+DigitsValue(digits), others|NonDigits(digits)
+		n, others = n*1e8+kernel.DigitsValue(digits), others|kernel.NonDigits(digits)
 	}
 	return n, others == 0
 }
@@ -84,9 +68,9 @@ func (w *window) integer(length int) (int64, bool) {
 // tell that they are the shortest spelling of a double.
 func (w *window) double(length int) (float64, bool) {
 	start := w.start()
-	point := start + bits.TrailingZeros64(NonDigits(w.load(start)))>>3
+	point := start + bits.TrailingZeros64(kernel.NonDigits(w.load(start)))>>3
 	if point == start+8 {
-		point += bits.TrailingZeros64(NonDigits(w.load(point))) >> 3
+		point += bits.TrailingZeros64(kernel.NonDigits(w.load(point))) >> 3
 	}
 	whole, wholeOK := w.run(start, point)
 	part, partOK := w.run(point+1, length)
@@ -95,20 +79,6 @@ func (w *window) double(length int) (float64, bool) {
 	}
 	scale := length - point - 1
 	return shortestDouble(whole*Pow10[scale]+part, scale, start == 1)
-}
-
-// fraction returns the digits on both sides of the point of a cell that has 1
-// to 7 before it, with no leading zero, and 1 to 8 after it. scale counts those after it.
-func (w *window) fraction(length int) (whole, part uint64, scale int, ok bool) {
-	start := w.start()
-	whole = w.load(start)
-	before := bits.TrailingZeros64(NonDigits(whole)) >> 3
-	point := start + before
-	scale = length - point - 1
-	part = alignRight(w.load(point+1), scale)
-	ok = uint(before-1) < 7 && uint(scale-1) < 8 && w[point&15] == '.' && NonDigits(part) == 0 &&
-		(w[start] != '0' || before == 1)
-	return alignRight(whole, before), part, scale, ok
 }
 
 // eightDigits returns the digits of n, which is below 10^8, one to a byte with the first lowest.

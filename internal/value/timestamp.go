@@ -5,6 +5,8 @@ import (
 	"math"
 	"time"
 
+	"github.com/tenon/tenon/internal/kernel"
+
 	"github.com/apache/arrow-go/v18/arrow"
 )
 
@@ -89,7 +91,7 @@ func threePairs(text []byte, separator uint64) (first, second, third int, ok boo
 	const separators = 1<<16 | 1<<40
 	digits := binary.LittleEndian.Uint64(text) ^ (Zeros&^(0xff*separators) | separator*separators)
 	pairs := digits*10 + digits>>8
-	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), NonDigits(digits)|digits&(0xff*separators) == 0
+	return int(byte(pairs)), int(byte(pairs >> 24)), int(byte(pairs >> 48)), kernel.NonDigits(digits)|digits&(0xff*separators) == 0
 }
 
 func (c *cursor) date() (days int64) {

@@ -19,7 +19,7 @@ const (
 
 // squeeze drops the first byte of digits that is not a digit, and moves those before it up. It returns how many follow it.
 func squeeze(digits uint64) (squeezed uint64, after uint8, isPoint bool) {
-	before := uint(bits.TrailingZeros64(value.NonDigits(digits))) & 56
+	before := uint(bits.TrailingZeros64(kernel.NonDigits(digits))) & 56
 	below := uint64(1)<<before - 1
 	return digits&(^below<<8) | digits&below<<8, uint8(7 - before/8), byte(digits>>before) == '.'^'0'
 }
@@ -60,14 +60,14 @@ func readOne(data []byte, cell kernel.Span) (_ int64, scale uint8) {
 	digits := (binary.LittleEndian.Uint64(window[minus:]) ^ value.Zeros) << (uint(64-8*head) & 63)
 	for next := minus + head; ; next += 8 {
 		factor := uint64(1e8)
-		if value.NonDigits(digits) != 0 {
+		if kernel.NonDigits(digits) != 0 {
 			squeezed, after, isPoint := squeeze(digits)
-			if point || !isPoint || value.NonDigits(squeezed) != 0 {
+			if point || !isPoint || kernel.NonDigits(squeezed) != 0 {
 				return 0, Unread
 			}
 			digits, point, factor, count, scale = squeezed, true, 1e7, count-1, after+uint8(length-next)
 		}
-		if n = n*factor + value.DigitsValue(digits); next >= length {
+		if n = n*factor + kernel.DigitsValue(digits); next >= length {
 			break
 		}
 		digits = binary.LittleEndian.Uint64(window[min(next, 24):]) ^ value.Zeros

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"math/bits"
 
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
@@ -49,7 +48,7 @@ func (b *block) line(a *mem.Arena, row int) int64 {
 // quickBlock makes a block of rows that are well formed and all as wide as the header. It gives
 // up on any others. Its delimiter is target, unless some cell would need quotes for that.
 func (l *layout) quickBlock(a *mem.Arena, m marked, target byte) (b block, ok bool) {
-	if l.spaced || l.noQuotes && m.census.Quote {
+	if l.spaced || l.noQuotes && m.census.Quote || !m.followRows() {
 		return block{}, false
 	}
 	if target != l.delimiter && bytes.IndexByte(m.text, target) >= 0 {
@@ -62,16 +61,20 @@ func (l *layout) quickBlock(a *mem.Arena, m marked, target byte) (b block, ok bo
 				text[at] = target
 			}
 		}
+		inside := m.inside
 		m = mark(a, text, target)
+		m.inside = inside
 	}
 	if m.census.Quote || m.census.CR {
-		drop, ok := m.needless(a)
+		drop := mem.Make[uint64](a, len(m.Quote))
+		found, ok := m.Needless(drop, m.inside, mem.Make[uint64](a, 2*len(drop)))
 		if !ok {
 			return block{}, false
 		}
-		if drop != nil {
+		if found {
 			text := mem.Make[byte](a, len(m.text))
 			m = mark(a, text[:kernel.Squeeze(text, m.text, drop)], target)
+			m.followRows()
 		}
 	}
 	b = block{text: m.text, width: l.width, delimiter: target, bounds: m.separators(a), hasQuotes: m.census.Quote}
@@ -83,12 +86,7 @@ func (l *layout) quickBlock(a *mem.Arena, m marked, target byte) (b block, ok bo
 // outside quotes, and takes those inside out of the census.
 func (m *marked) separators(a *mem.Arena) []uint32 {
 	if m.census.Quote {
-		var inside uint64
-		for w, quotes := range m.Quote {
-			inside = kernel.Quoted(quotes, spread(inside))
-			m.Break[w] &^= inside
-			m.census.LineFeeds -= bits.OnesCount64(m.LF[w] & inside)
-		}
+		m.census.LineFeeds -= m.Unquote(m.inside)
 	}
 	bounds := mem.Make[uint32](a, 1+m.census.Breaks+16)
 	bounds[0] = ^uint32(0)
@@ -118,57 +116,4 @@ func (l *layout) isRegular(b *block) bool {
 		}
 	}
 	return true
-}
-
-// needless returns the bitmap of the bytes that the writer would not have
-// written, or nil if there are none: the CR of each CRLF, and the quotes round
-// a cell with no delimiter, quote or line break in it. It gives up on a lone
-// CR and on a quote anywhere but round a whole cell.
-func (m *marked) needless(a *mem.Arena) (drop []uint64, ok bool) {
-	drop = mem.Make[uint64](a, len(m.Quote))
-	cells, keep := mem.Make[uint64](a, len(drop)), mem.Make[uint64](a, len(drop))
-	var inside, closes, wrong, carry, anyKeep, anyDrop uint64
-	separators := uint64(1) << 63
-	for w, quotes := range m.Quote {
-		inside = kernel.Quoted(quotes, spread(inside))
-		special := m.Break[w] | m.CR[w]
-		opens, returns := quotes&inside, m.CR[w]&^inside
-		behindClose := (quotes&^inside)<<1 | closes>>63
-		behindSeparator := (special&^inside)<<1 | separators>>63
-		closes, separators = quotes&^inside, special&^inside
-		wrong |= opens&^(behindSeparator|behindClose) | behindClose&^(separators|opens) | returns&^m.beforeLF(w)
-
-		// Adding a bit to a run of ones flips the run from there on: that marks the rest of the cell.
-		needsQuotes := special&inside | opens&behindClose
-		var sum uint64
-		sum, carry = bits.Add64(^separators, needsQuotes, carry)
-		cells[w], keep[w], drop[w] = ^separators, (^sum|needsQuotes)&^separators, quotes|returns
-		anyKeep |= needsQuotes
-	}
-	if wrong != 0 || inside>>63 != 0 {
-		return nil, false
-	}
-	if anyKeep == 0 {
-		return drop, true
-	}
-	var later uint64
-	for w := len(drop) - 1; w >= 0; w-- {
-		later = fillDown(keep[w]|later<<63&cells[w], cells[w])
-		drop[w] &^= later
-		anyDrop |= drop[w]
-	}
-	if anyDrop == 0 {
-		return nil, true
-	}
-	return drop, true
-}
-
-// fillDown extends each bit of seeds to the low end of its run of ones in runs.
-func fillDown(seeds, runs uint64) uint64 {
-	seeds, runs = seeds|seeds>>1&runs, runs&(runs>>1)
-	seeds, runs = seeds|seeds>>2&runs, runs&(runs>>2)
-	seeds, runs = seeds|seeds>>4&runs, runs&(runs>>4)
-	seeds, runs = seeds|seeds>>8&runs, runs&(runs>>8)
-	seeds, runs = seeds|seeds>>16&runs, runs&(runs>>16)
-	return seeds | seeds>>32&runs
 }

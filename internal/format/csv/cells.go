@@ -38,12 +38,24 @@ func (b *block) isScattered() bool {
 }
 
 func unquote(a *mem.Arena, cells vector.Text) vector.Text {
-	values, escapes := vector.Text{Data: cells.Data, Spans: mem.Copy(a, cells.Spans)}, false
+	if len(cells.Data) < len(`""`) {
+		return cells
+	}
+	// Two loops, because a branch on the first byte would often be mispredicted.
+	quoted, n := mem.Make[uint32](a, cells.Len()), 0
 	for row, span := range cells.Spans {
-		if span.Len() > 0 && cells.Data[span.Offset()] == '"' {
-			values.Spans[row] = kernel.NewSpan(span.Offset()+1, span.Len()-2)
-			escapes = escapes || bytes.IndexByte(values.At(row), '"') >= 0
+		if quoted[n] = uint32(row); uint(cells.Data[span.Offset()]^'"')|uint(span.Len()-1)>>(bits.UintSize-1) == 0 {
+			n++
 		}
+	}
+	if n == 0 {
+		return cells
+	}
+	values, escapes := vector.Text{Data: cells.Data, Spans: mem.Copy(a, cells.Spans)}, false
+	for _, row := range quoted[:n] {
+		span := cells.Spans[row]
+		values.Spans[row] = kernel.NewSpan(span.Offset()+1, span.Len()-2)
+		escapes = escapes || bytes.IndexByte(values.At(int(row)), '"') >= 0
 	}
 	if escapes {
 		undouble(a, &values)
@@ -58,7 +70,7 @@ func undouble(a *mem.Arena, values *vector.Text) {
 	var inside uint64
 	dropped := 0
 	for w, quotes := range drop {
-		inside = kernel.Quoted(quotes, spread(inside))
+		inside = kernel.Quoted(quotes, inside)
 		drop[w], before[w] = quotes&inside, dropped
 		dropped += bits.OnesCount64(drop[w])
 	}

@@ -34,17 +34,16 @@ func (d dialect) step(state quoteState, b byte) quoteState {
 type marked struct {
 	text []byte
 	kernel.Marks
+	// inside is set by whoever follows the quotes.
+	inside []uint64
 	census kernel.Census
 }
 
 func mark(a *mem.Arena, text []byte, delimiter byte) marked {
 	bitmap := func() []uint64 { return mem.Make[uint64](a, kernel.Words(len(text))) }
 	marks := kernel.Marks{Quote: bitmap(), Break: bitmap(), LF: bitmap(), CR: bitmap()}
-	return marked{text, marks, kernel.Classify(text, delimiter, marks)}
+	return marked{text, marks, bitmap(), kernel.Classify(text, delimiter, marks)}
 }
-
-// spread returns all ones if the top bit of word is set, and otherwise zero.
-func spread(word uint64) uint64 { return uint64(int64(word) >> 63) }
 
 // cut follows the quoting through a chunk that begins in state. It returns
 // where the last whole row ends, or 0 if none does, and the state at the chunk's end.
@@ -64,47 +63,60 @@ func (d dialect) cut(m marked, state quoteState) (end int, _ quoteState) {
 		}
 	}
 	for ; at < len(m.text); at += 64 {
-		rowEnds, after, ok := uint64(0), state, false
-		if at+64 <= body && !d.spaced && !d.noQuotes {
-			rowEnds, after, ok = m.follow(at/64, state)
+		if !d.spaced && !d.noQuotes {
+			var last int
+			last, at, state = m.follow(at/64, body/64, state)
+			end = max(end, last)
 		}
-		if !ok {
-			rowEnds, after = d.followBytes(m.text[at:min(at+64, len(m.text))], state)
-			if at+64 > body && m.text[body] == '\r' {
-				rowEnds &^= 1 << (body - at)
-			}
+		var rowEnds uint64
+		rowEnds, state = d.followBytes(m.text[at:min(at+64, len(m.text))], state)
+		if at+64 > body && m.text[body] == '\r' {
+			rowEnds &^= 1 << (body - at)
 		}
-		if state = after; rowEnds != 0 {
+		if rowEnds != 0 {
 			end = at + bits.Len64(rowEnds)
 		}
 	}
 	return end, state
 }
 
-// follow is followBytes for a whole word at once. It gives up on a quote inside a bare cell.
-func (m *marked) follow(w int, state quoteState) (rowEnds uint64, _ quoteState, ok bool) {
-	var before, mayOpen uint64
+// follow is cut for the words from first up to limit, or to one with a quote inside a bare cell. It also returns where it stopped.
+func (m *marked) follow(first, limit int, state quoteState) (end, at int, _ quoteState) {
+	var behind kernel.Behind
 	switch state {
 	case inQuotes:
-		before = ^uint64(0)
+		behind.Inside = 1 << 63
 	case atCellStart, behindQuote:
-		mayOpen = 1
+		behind.Opening = 1 << 63
 	case inBareCell:
 	}
-	quotes := m.Quote[w]
-	inside := kernel.Quoted(quotes, before)
-	separators, closes := (m.Break[w]|m.CR[w])&^inside, quotes&^inside
+	limit = first + m.From(first, limit).Follow(m.inside[first:], &behind)
+	for w := limit - 1; w >= first && end == 0; w-- {
+		if rowEnds := (m.LF[w] | m.CR[w]) &^ m.inside[w]; rowEnds != 0 {
+			end = 64*w + bits.Len64(rowEnds)
+		}
+	}
 	switch {
-	case inside>>63 != 0:
+	case limit == first:
+	case behind.Inside>>63 != 0:
 		state = inQuotes
-	case separators>>63 != 0:
-		state = atCellStart
-	case closes>>63 != 0:
+	case behind.Opening>>63 == 0:
+		state = inBareCell
+	case m.text[64*limit-1] == '"':
 		state = behindQuote
 	default:
-		state = inBareCell
+		state = atCellStart
 	}
-	return (m.LF[w] | m.CR[w]) &^ inside, state, quotes&inside&^((separators|closes)<<1|mayOpen) == 0
+	return end, 64 * limit, state
+}
+
+// followRows follows the quotes of whole rows. It reports that each opens a cell, and is closed.
+func (m *marked) followRows() bool {
+	if !m.census.Quote && !m.census.CR {
+		return true
+	}
+	behind := kernel.Behind{Opening: 1 << 63}
+	return m.Follow(m.inside, &behind) == len(m.inside) && behind.Inside>>63 == 0
 }
 
 func (d dialect) followBytes(text []byte, state quoteState) (rowEnds uint64, _ quoteState) {
@@ -121,16 +133,8 @@ func (m *marked) lineEnds() int64 {
 	count := m.census.LineFeeds
 	if m.census.CR {
 		for w := range m.CR {
-			count += bits.OnesCount64(m.CR[w] &^ m.beforeLF(w))
+			count += bits.OnesCount64(m.CR[w] &^ m.BeforeLF(w))
 		}
 	}
 	return int64(count)
-}
-
-// beforeLF returns the bits of word w whose next byte is a line feed.
-func (m *marked) beforeLF(w int) uint64 {
-	if w+1 < len(m.LF) {
-		return m.LF[w]>>1 | m.LF[w+1]<<63
-	}
-	return m.LF[w] >> 1
 }

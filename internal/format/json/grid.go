@@ -63,7 +63,7 @@ func findBreaks(a *mem.Arena, text []byte) []uint32 {
 	}
 	var inside uint64
 	for w, quotes := range marks.Quote {
-		inside = kernel.Quoted(quotes, -(inside >> 63))
+		inside = kernel.Quoted(quotes, inside)
 		marks.Break[w] &^= inside
 	}
 	breaks := mem.Make[uint32](a, census.Breaks+16)
