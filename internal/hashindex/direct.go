@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/tenon/tenon/internal/equality"
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/key"
@@ -19,7 +18,7 @@ type direct struct {
 }
 
 // newDirect returns nil unless the table would be small, or no larger than a hashed one.
-func newDirect(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
+func newDirect(run *flow.Run, pool *mem.Pool, keys key.Keys) *direct {
 	least, size, ok := keys.Range(min(uint64(4*keys.Rows+1<<16), math.MaxInt32))
 	if !ok || run.Switches.Collide {
 		return nil
@@ -27,29 +26,56 @@ func newDirect(run *flow.Run, pool *mem.Pool, keys key.Keys) table {
 	return &direct{keys, least, mem.Table[uint32](pool, int(size+1))}
 }
 
-func (t *direct) locate(slots []uint32, words []uint64) {
-	least, slots := t.least, slots[:len(words)]
-	for i, word := range words {
-		slots[i] = uint32(min(word-least, math.MaxUint32))
+// enter gives each key's entry to one of its rows, with no lock, and reports that some key has several.
+func (t *direct) enter(run *flow.Run) (repeats bool, err error) {
+	err = run.Ranges(t.keys.Rows, run.BatchRows(taskRows/2), func(w *flow.Worker, from, to int) error {
+		a := w.Arena()
+		defer w.Release(a)
+		for s := newScratch(a); from < to; from += blockRows {
+			t.enterBlock(s, from, min(blockRows, to-from))
+		}
+		return nil
+	})
+	if err != nil {
+		return false, err
 	}
+	var entered atomic.Int64
+	err = run.Ranges(len(t.entries), 4*taskRows, func(_ *flow.Worker, from, to int) error {
+		var n uint32
+		for _, entry := range t.entries[from:to] {
+			n += -entry >> 31
+		}
+		entered.Add(int64(n))
+		return nil
+	})
+	return int(entered.Load()) < t.keys.Rows-unindexed(t.keys, 0, t.keys.Rows), err
 }
 
-func (t *direct) insert(s *scratch, first, n int) []uint32 {
-	t.locate(s.slots, t.keys.Columns[0].Words[first:first+n])
-	earlier := s.rows[:n]
-	for i, slot := range s.slots[:n] {
-		if i%kernel.PrefetchBatch == 0 {
-			kernel.PrefetchAhead(mem.Bytes(t.entries), 4, s.slots[i:n])
-		}
-		if earlier[i] = kernel.NoRow; t.keys.State != nil && t.keys.State[first+i] != equality.Present {
-			continue
-		}
-		entry := &t.entries[slot]
-		if atomic.LoadUint32(entry) != 0 || !atomic.CompareAndSwapUint32(entry, 0, uint32(first+i)+1) {
-			earlier[i] = atomic.LoadUint32(entry) - 1
+// enterBlock leaves the entries that are taken, or threads would fight over those of common keys.
+func (t *direct) enterBlock(s *scratch, first, n int) {
+	holders := s.rows[:n]
+	if t.find(s, t.keys, first, holders); t.keys.State != nil {
+		for i, state := range t.keys.State[first : first+n] {
+			holders[i] &^= uint32(-int32(state) >> 31)
 		}
 	}
-	return earlier
+	kernel.Enter(t.entries, s.slots[:kernel.Absent(s.slots, holders)], t.keys.Columns[0].Words[first:], t.least, uint32(first)+1)
+}
+
+// insert comes after enter, and only tells which rows lost.
+func (t *direct) insert(s *scratch, first, n int) []uint32 {
+	holders := s.rows[:n]
+	t.find(s, t.keys, first, holders)
+	for i, holder := range holders {
+		if holder == uint32(first+i) {
+			holder = kernel.NoRow
+		}
+		holders[i] = holder
+	}
+	if t.keys.State != nil {
+		exclude(holders, t.keys.State[first:first+n])
+	}
+	return holders
 }
 
 func (t *direct) find(_ *scratch, keys key.Keys, first int, rows []uint32) {

@@ -30,7 +30,7 @@ const (
 
 // A table maps keys to one of the rows that have them.
 type table interface {
-	// insert adds a block of the indexed rows. For each it returns the row that brought its key first, or NoRow.
+	// insert adds a block of the indexed rows. For each it returns the row that the table has for its key, or NoRow if that is itself.
 	insert(s *scratch, first, n int) []uint32
 	// find fills rows with a row for each of the keys from first on, or NoRow.
 	find(s *scratch, keys key.Keys, first int, rows []uint32)
@@ -69,16 +69,21 @@ func Build(run *flow.Run, pool *mem.Pool, keys key.Keys) (*Index, error) {
 	case len(keys.Columns) == 0:
 		return x, x.groupAll(run, pool)
 	}
-	// Only the pages of rows that repeat a key are ever touched.
-	earlier := mem.Reserve[uint32](pool, keys.Rows)
 	room := keys.Rows
-	if x.table = newDirect(run, pool, keys); x.table == nil {
+	if t := newDirect(run, pool, keys); t != nil {
+		x.table = t
+		if repeats, err := t.enter(run); err != nil || !repeats {
+			return x, err
+		}
+	} else {
 		// Many rows may have few keys, and finding out that they do not costs little.
 		if few := fewKeys + run.Threads*blockRows; room > 8*few {
 			room = few
 		}
 		x.table = newHashed(run, pool, keys, room)
 	}
+	// Only the pages of rows that repeat a key are ever touched.
+	earlier := mem.Reserve[uint32](pool, keys.Rows)
 	distinct, repeats, err := x.fill(run, earlier, room)
 	if errors.Is(err, errCrowded) {
 		x.table, earlier = newHashed(run, pool, keys, keys.Rows), mem.Reserve[uint32](pool, keys.Rows)
@@ -92,9 +97,7 @@ func Build(run *flow.Run, pool *mem.Pool, keys key.Keys) (*Index, error) {
 	}
 	switch t := x.table.(type) {
 	case *direct:
-		if repeats {
-			x.findsGroups, err = true, t.holdGroups(run, x.groupOf)
-		}
+		x.findsGroups, err = true, t.holdGroups(run, x.groupOf)
 	case *hashed:
 		if x.isScattered = !t.collide; x.isScattered {
 			x.makeCompact(pool)
@@ -123,7 +126,7 @@ func (x *Index) fill(run *flow.Run, earlier []uint32, room int) (distinct int, r
 				}
 				repeated.Store(true)
 			}
-			if keys.Add(int64(firsts-x.unindexed(from, n))) > int64(room) {
+			if keys.Add(int64(firsts-unindexed(x.keys, from, n))) > int64(room) {
 				return errCrowded
 			}
 		}
@@ -133,11 +136,18 @@ func (x *Index) fill(run *flow.Run, earlier []uint32, room int) (distinct int, r
 }
 
 // unindexed counts the rows of a block whose keys match nothing.
-func (x *Index) unindexed(first, n int) int {
-	if x.keys.State == nil {
+func unindexed(keys key.Keys, first, n int) int {
+	if keys.State == nil {
 		return 0
 	}
-	return n - key.Keys{State: x.keys.State[first : first+n]}.Count(equality.Present)
+	return n - key.Keys{State: keys.State[first : first+n]}.Count(equality.Present)
+}
+
+// exclude sets to NoRow the entries of the keys that match nothing.
+func exclude(found []uint32, states []equality.State) {
+	for row, state := range states {
+		found[row] |= uint32(-int32(state) >> 31)
+	}
 }
 
 func (x *Index) isIndexed(row int) bool {
@@ -164,9 +174,7 @@ func (x *Index) Lookup(a *mem.Arena, keys key.Keys) []uint32 {
 			kernel.Gather32(groups, x.groupOf, groups, NoGroup)
 		}
 	}
-	for row, state := range keys.State {
-		groups[row] |= uint32(-int32(state) >> 31)
-	}
+	exclude(groups, keys.State)
 	return groups
 }
 

@@ -22,7 +22,7 @@ type rowSet struct {
 
 func newRowSet(pool *mem.Pool, rows int) *rowSet {
 	if rows <= byteRows {
-		return &rowSet{bytes: mem.Table[byte](pool, rows+1)}
+		return &rowSet{bytes: mem.Bytes(mem.Table[uint64](pool, rows/8+1))}
 	}
 	return &rowSet{words: mem.Table[uint64](pool, rows/64+1)}
 }
@@ -67,11 +67,13 @@ func (s *rowSet) has(row uint32) bool {
 
 func (s *rowSet) merge(other *rowSet) {
 	s.add(other.pending)
-	for i, flag := range other.bytes {
-		s.bytes[i] |= flag
-	}
-	for i, word := range other.words {
-		s.words[i] |= word
+	or(mem.Cast[uint64](s.bytes), mem.Cast[uint64](other.bytes))
+	or(s.words, other.words)
+}
+
+func or(into, words []uint64) {
+	for i, word := range words {
+		into[i] |= word
 	}
 }
 

@@ -82,6 +82,17 @@ func gather64(out, table []uint64, rows []uint32, absent uint64) {
 	}
 }
 
+func enter(table, at []uint32, words []uint64, least uint64, first uint32) {
+	if level >= AVX2 {
+		enterUnfenced(table, at, words, least, first)
+	} else {
+		enterGo(table, at, words, least, first)
+	}
+}
+
+//go:noescape
+func enterUnfenced(table, at []uint32, words []uint64, least uint64, first uint32)
+
 func compact(at, found, rows []uint32, absent bool) int {
 	n, whole := 0, 0
 	if level == AVX512 {

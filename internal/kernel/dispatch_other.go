@@ -26,3 +26,7 @@ func cells(spans []Span, before, after []uint32, stride int) {
 func spread(owners, values, from, to []uint32, first uint32, limit int) (done, n int) {
 	return spreadGo(owners, values, from, to, first, limit)
 }
+
+func enter(table, at []uint32, words []uint64, least uint64, first uint32) {
+	enterGo(table, at, words, least, first)
+}

@@ -1,5 +1,7 @@
 package kernel
 
+import "sync/atomic"
+
 // NoRow stands where a row number is absent, as on the empty side of an outer join.
 const NoRow = ^uint32(0)
 
@@ -36,6 +38,18 @@ func directGo(out, table []uint32, words []uint64, least uint64) {
 	last := uint64(len(table))
 	for i, word := range words {
 		out[i] = table[:last+1][min(word-least, last)] - 1
+	}
+}
+
+// Enter is the reverse of Direct: for each i in at, it sets table[words[i]-least] to first+i.
+// Others may be doing so too, and one of the values stays. The words must be in range.
+func Enter(table, at []uint32, words []uint64, least uint64, first uint32) {
+	enter(table, at, words, least, first)
+}
+
+func enterGo(table, at []uint32, words []uint64, least uint64, first uint32) {
+	for _, i := range at {
+		atomic.StoreUint32(&table[words[i]-least], first+i)
 	}
 }
 

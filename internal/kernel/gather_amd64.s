@@ -77,6 +77,30 @@ TEXT ·gather64Prefetch(SB), NOSPLIT, $0-80
 	GATHER(MOVQ, 8)
 	RET
 
+// func enterUnfenced(table, at []uint32, words []uint64, least uint64, first uint32)
+//
+// An aligned store is atomic as it is. Go's own also waits for all earlier ones.
+TEXT ·enterUnfenced(SB), NOSPLIT, $0-84
+	MOVQ table_base+0(FP), DI
+	MOVQ at_base+24(FP), SI
+	MOVQ at_len+32(FP), CX
+	MOVQ words_base+48(FP), R8
+	MOVQ least+72(FP), R9
+	JMP  test
+
+loop:
+	MOVL (SI), DX
+	MOVQ (R8)(DX*8), AX
+	SUBQ R9, AX
+	ADDL first+80(FP), DX
+	MOVL DX, (DI)(AX*4)
+	ADDQ $4, SI
+
+test:
+	DECQ CX
+	JGE  loop
+	RET
+
 // func compactAVX512(at, found, rows []uint32, absent bool) int
 TEXT ·compactAVX512(SB), NOSPLIT, $0-88
 	MOVQ         at_base+0(FP), DI

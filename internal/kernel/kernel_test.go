@@ -164,3 +164,19 @@ func FuzzSpread(f *testing.F) {
 		}
 	})
 }
+
+func FuzzEnter(f *testing.F) {
+	fuzzLevels(f, func(t *testing.T, data []byte) {
+		var got, want [256]uint32
+		var at []uint32
+		words := make([]uint64, len(data))
+		for i, b := range data {
+			if words[i] = 1<<40 + uint64(b); i%3 > 0 {
+				at, want[b] = append(at, uint32(i)), uint32(7+i)
+			}
+		}
+		if Enter(got[:], at, words, 1<<40, 7); got != want {
+			t.Errorf("level %d: entered %v as %v", level, words, got)
+		}
+	})
+}

@@ -30,7 +30,8 @@ func (h *Heap) Take(size int) []byte {
 		return newSlab(padded + Slack)[:size]
 	}
 	if padded+Slack > len(h.free) {
-		h.free = newSlab(min(h.total+Slack, largestSlab))
+		// Room that is never used still brings the next collection nearer.
+		h.free = newSlab(min(max(padded, h.total/2)+Slack, largestSlab))
 	}
 	taken := h.free[: size : padded+Slack]
 	h.free = h.free[padded:]
@@ -46,7 +47,7 @@ func newSlab(size int) []byte {
 	b.Grow(size)
 	b.WriteByte(0)
 	slab := unsafe.Slice(unsafe.StringData(b.String()), size)
-	if size >= largestSlab {
+	if size >= largestSlab/8 {
 		adviseHugePages(slab)
 	}
 	slabBytes.Add(int64(size))

@@ -3,6 +3,7 @@ package mem
 import (
 	"math/bits"
 	"sync"
+	"time"
 )
 
 const (
@@ -16,6 +17,11 @@ const (
 type nursery struct {
 	mu    sync.Mutex
 	asked int
+	stock
+}
+
+// A stock is the pages of a nursery.
+type stock struct {
 	pages [][]byte
 	fresh []byte       // the rest of the last page
 	spare [64][][]byte // by the logarithm of their size
@@ -23,11 +29,14 @@ type nursery struct {
 
 func classOf(size int) int { return bits.Len(uint(size - 1)) }
 
-// take returns at least size zeroed bytes, up to mapThreshold, or nil. It asks mayGrow before it takes another page.
-func (n *nursery) take(size int, mayGrow func() bool) []byte {
+// take returns at least size zeroed bytes, up to mapThreshold, or nil. It asks mayGrow before it takes more pages.
+func (n *nursery) take(size int, mayGrow func(pages int) bool) []byte {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.asked = min(n.asked+size, nurseryFrom); size < leastNursling || n.asked < nurseryFrom {
+	if n.asked == 0 {
+		n.stock = idle.take(mayGrow)
+	}
+	if n.asked = min(n.asked+size, nurseryFrom); size < leastNursling || n.asked < nurseryFrom && n.pages == nil {
 		return nil
 	}
 	class := classOf(size)
@@ -48,8 +57,8 @@ func (n *nursery) cut(size int) (data []byte) {
 	return data
 }
 
-func (n *nursery) addPage(mayGrow func() bool) bool {
-	if len(n.pages) == mostNurseryPages || !mayGrow() {
+func (n *nursery) addPage(mayGrow func(pages int) bool) bool {
+	if len(n.pages) == mostNurseryPages || !mayGrow(1) {
 		return false
 	}
 	page, err := mapPages(HugePage, true)
@@ -72,8 +81,43 @@ func (n *nursery) giveBack(data []byte) {
 
 // close is called once every block has come back.
 func (n *nursery) close() {
-	for _, page := range n.pages {
-		unmapPages(page)
+	if n.pages != nil {
+		idle.put(n.stock)
 	}
 	*n = nursery{}
+}
+
+// idleTime is how long the pages of a job are kept for the next.
+const idleTime = time.Second
+
+// A shelf holds the stock of the last job. Mapping and unmapping it would be a third of the next one's time.
+type shelf struct {
+	mu    sync.Mutex
+	stock stock
+	timer *time.Timer
+}
+
+var idle shelf
+
+func (s *shelf) take(mayGrow func(pages int) bool) (taken stock) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if mayGrow(len(s.stock.pages)) {
+		taken, s.stock = s.stock, stock{}
+	}
+	return taken
+}
+
+func (s *shelf) put(replacement stock) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, page := range s.stock.pages {
+		unmapPages(page)
+	}
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	if s.stock = replacement; replacement.pages != nil {
+		s.timer = time.AfterFunc(idleTime, func() { s.put(stock{}) })
+	}
 }

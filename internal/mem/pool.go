@@ -1,6 +1,6 @@
 // Package mem owns the large, pointer-free memory of a join. It lives outside
 // Go's heap so that it gets huge pages, can be counted against a limit, and
-// goes back to the system the moment a join ends.
+// goes back to the system when a join ends.
 package mem
 
 import (
@@ -179,14 +179,14 @@ func (p *Pool) small(size int) ([]byte, origin) {
 }
 
 func (p *Pool) wantsHugePages(b *block, size int) bool {
-	b.wasteful = size <= hugeFrom && p.mayWaste()
+	b.wasteful = size <= hugeFrom && p.mayWaste(1)
 	return b.wasteful || size > hugeFrom
 }
 
-// mayWaste takes one huge page from the allowance, if it has one.
-func (f *family) mayWaste() bool {
-	if f.wasteful.Add(-1) < 0 {
-		f.wasteful.Add(1)
+// mayWaste takes some huge pages from the allowance, if it has them.
+func (f *family) mayWaste(pages int) bool {
+	if f.wasteful.Add(-int64(pages)) < 0 {
+		f.wasteful.Add(int64(pages))
 		return false
 	}
 	return true

@@ -125,7 +125,7 @@ func (r *Reader) record(index int, again bool) (arrow.RecordBatch, error) {
 
 // Read hands out slices of the records. Nothing is copied.
 func (r *Reader) Read(run *flow.Run, request format.Request, consume func(*flow.Worker, format.Rows) error) error {
-	s := &scan{Reader: r, request: request, consume: consume, step: run.BatchRows(cmp.Or(request.BatchRows, BatchRows))}
+	s := &scan{Reader: r, request: request, consume: consume, run: run}
 	return run.Each(s.next)
 }
 
@@ -134,12 +134,13 @@ type scan struct {
 	*Reader
 	request format.Request
 	consume func(*flow.Worker, format.Rows) error
-	step    int
+	run     *flow.Run
 
 	lender   vector.Lender
 	current  arrow.RecordBatch
 	columns  []arrow.ArrayData // of current, borrowed
 	rowBytes int64
+	step     int
 	index    int // of the next record
 	at, rows int // in current
 	before   int64
@@ -152,6 +153,7 @@ func (s *scan) advance() (err error) {
 	s.index, s.before = s.index+1, s.before+int64(s.rows)
 	s.at, s.rows = 0, int(s.current.NumRows())
 	s.columns, s.rowBytes = make([]arrow.ArrayData, s.schema.NumFields()), sizeOf(s.current)/int64(max(s.rows, 1))
+	s.step = Step(s.run, s.request, s.bytes, s.rowBytes)
 	for _, i := range s.request.Columns {
 		s.columns[i] = s.lender.Borrow(s.current.Column(i).Data())
 	}
@@ -179,6 +181,18 @@ func (s *scan) next() (flow.Task, error) {
 			Locate: func(row int) table.Place { return table.Place{Name: s.name, Line: before + from + int64(row) + 1} },
 		})
 	}, nil
+}
+
+// Step returns how many rows of that size make a batch, in a table of so many
+// bytes. Unless the consumer wants long batches, a small table is cut finer, to give every thread some.
+func Step(run *flow.Run, request format.Request, tableBytes, rowBytes int64) int {
+	const pieces, leastBytes, leastColumnBytes = 8, 1 << 20, 16 << 10
+	rows := cmp.Or(request.BatchRows, BatchRows)
+	if rows <= BatchRows && tableBytes != table.UnknownSize {
+		bytes := max(tableBytes/pieces, leastBytes+leastColumnBytes*int64(len(request.Columns)))
+		rows = int(min(int64(rows), bytes/max(rowBytes, 1)+1))
+	}
+	return run.BatchRows(rows)
 }
 
 // PieceRows returns how many of the remaining rows to take so that no piece is over step and none is tiny.

@@ -25,14 +25,14 @@ type scan struct {
 	run      *flow.Run
 	pool     *mem.Pool
 	messages *messages
-	columns  []int
+	request  format.Request
 	consume  func(*flow.Worker, format.Rows) error
-	step     int
 
 	needed       map[int64]*field
 	dictionaries map[int64]arrow.ArrayData // replaced, never changed, since batches keep it
 	current      *batch
 	at           int // the next row of current
+	step         int
 	schemas      int
 
 	mu    sync.Mutex
@@ -51,11 +51,10 @@ type batch struct {
 
 func newScan(r *reader, run *flow.Run, m *messages, request format.Request, consume func(*flow.Worker, format.Rows) error) *scan {
 	s := &scan{
-		reader: r, run: run, pool: run.Pool.Child(), messages: m, columns: request.Columns, consume: consume,
-		step:   run.BatchRows(cmp.Or(request.BatchRows, records.BatchRows)),
+		reader: r, run: run, pool: run.Pool.Child(), messages: m, request: request, consume: consume,
 		needed: map[int64]*field{}, dictionaries: map[int64]arrow.ArrayData{}, current: new(batch),
 	}
-	for _, column := range s.columns {
+	for _, column := range s.request.Columns {
 		r.fields[column].dictionaries(s.needed)
 	}
 	return s
@@ -104,7 +103,7 @@ func (s *scan) startBatch(m *message) error {
 	b := &batch{rows: rows, before: s.current.before + int64(s.current.rows)}
 	b.unread.Store(int64(rows))
 	for i, f := range s.fields {
-		if len(b.loaders) < len(s.columns) && s.columns[len(b.loaders)] == i {
+		if len(b.loaders) < len(s.request.Columns) && s.request.Columns[len(b.loaders)] == i {
 			b.loaders = append(b.loaders, s.loader(b, c, i))
 		}
 		if c.skip(f) != int64(rows) {
@@ -112,6 +111,7 @@ func (s *scan) startBatch(m *message) error {
 		}
 	}
 	s.current, s.at = b, 0
+	s.step = records.Step(s.run, s.request, s.Describe().Bytes, m.body.Size()/int64(max(rows, 1)))
 	return nil
 }
 
@@ -161,7 +161,7 @@ func (s *scan) deliver(w *flow.Worker, b *batch, from, to int) (err error) {
 		}
 	}
 	columns := make([]arrow.ArrayData, len(s.fields))
-	for i, column := range s.columns {
+	for i, column := range s.request.Columns {
 		if columns[column], err = b.loaders[i](); err != nil {
 			return err
 		}
