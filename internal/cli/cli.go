@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/tenon/tenon/internal/pipes"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
@@ -37,6 +39,7 @@ var version string
 // Main runs the command on the process's arguments and returns its exit status.
 func Main() int {
 	postponeCollection()
+	pipes.Widen(os.Stdout)
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

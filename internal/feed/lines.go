@@ -9,6 +9,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/tenon/tenon/internal/pipes"
+
 	"github.com/tenon/tenon/internal/input"
 )
 
@@ -97,6 +99,7 @@ func (p *lineReader) more(ctx context.Context) error {
 	}
 	if p.buffer == nil {
 		p.buffer = make([]byte, ChunkBytes)
+		pipes.Widen(p.Reader)
 	}
 	n, err := p.Reader.Read(p.buffer)
 	p.rest = append(p.rest, p.buffer[:n]...)

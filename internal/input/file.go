@@ -11,6 +11,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tenon/tenon/internal/pipes"
+
 	"github.com/tenon/tenon/internal/failpoint"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/scratch"
@@ -53,6 +55,7 @@ func FromReader(ctx context.Context, name string, r io.Reader, tempDir string) *
 	if f.random = remainder(r); f.random != nil {
 		f.size = f.random.Size()
 	} else {
+		pipes.Widen(r)
 		f.rest = &pipe{ctx: ctx, from: r}
 	}
 	return f

@@ -1,0 +1,2 @@
+// Package pipes makes the pipes between tenon and other programs faster.
+package pipes
