@@ -8,6 +8,7 @@ import (
 	"github.com/tenon/tenon/internal/eval"
 	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/match"
+	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
@@ -69,10 +70,11 @@ func (r ruler) Measure(a *mem.Arena, side table.Side, vectors []vector.Vector, k
 	if r.near != nil {
 		values := &terms[r.near[side].Index]
 		dropMissing(live, values)
-		up := floatKeys(mem.Make[int64](a, len(live)), values)
-		down := complement(mem.Copy(a, up))
+		up, down := floatKeys(mem.Make[int64](a, len(live)), values), mem.Make[int64](a, len(live))
 		if side == table.Left {
 			r.reach(up, down, known)
+		} else {
+			runs.Complement(down, up)
 		}
 		m.Scales = append(m.Scales, up, down)
 	}
@@ -97,19 +99,13 @@ func (l limit) heights(a *mem.Arena, side table.Side, sum []summand, terms []eva
 		heights = l.opened(a, side, heights, values)
 	}
 	if !l.high {
-		return complement(heights)
+		return runs.Complement(heights, heights)
 	}
 	return heights
 }
 
-func complement(keys []int64) []int64 {
-	for i := range keys {
-		keys[i] = ^keys[i]
-	}
-	return keys
-}
-
 // reach moves the heights of left rows out to the Kth known right value on either side, since that beats all beyond it.
+// It takes their keys in up, and fills both scales.
 func (r ruler) reach(up, down, known []int64) {
 	for row, key := range up {
 		below, _ := slices.BinarySearch(known, key)

@@ -77,11 +77,7 @@ func boundsOf(axes []Axis) (bounds []bound) {
 }
 
 func complemented(a *mem.Arena, keys []int64) []int64 {
-	flipped := mem.Make[int64](a, len(keys))
-	for i, key := range keys {
-		flipped[i] = ^key
-	}
-	return flipped
+	return runs.Complement(mem.Make[int64](a, len(keys)), keys)
 }
 
 // An index is what every finder of this package searches.
@@ -147,9 +143,7 @@ func (x *index) plant(r Request) error {
 			return err
 		}
 		if columns[i] = values; b.flip != 0 {
-			for at := range values {
-				values[at] = ^values[at]
-			}
+			runs.Complement(values, values)
 		}
 	}
 	x.tree = peaks.New(r.Pool, x.groups.Starts, columns)

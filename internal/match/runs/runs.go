@@ -43,10 +43,17 @@ func (r *Runs) Mirror(run *flow.Run) error {
 		keys := r.Keys[from:to]
 		slices.Reverse(r.Rows[from:to])
 		slices.Reverse(keys)
-		for i := range keys {
-			keys[i] = ^keys[i]
-		}
+		Complement(keys, keys)
 	})
+}
+
+// Complement fills out, which may be keys itself, with keys that compare the other way round, and returns it.
+func Complement(out, keys []int64) []int64 {
+	out = out[:len(keys)]
+	for i, key := range keys {
+		out[i] = ^key
+	}
+	return out
 }
 
 // Ties returns the stretch around a position, within from and to, that has its key.
