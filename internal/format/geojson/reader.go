@@ -183,7 +183,7 @@ func (b *batch) fill(at, rows int) (_ int, err error) {
 func (b *batch) locate(row int) table.Place { return b.placeOf(b.whole[row]) }
 
 func (b *batch) placeOf(span kernel.Span) table.Place {
-	return b.place(b.line + lineEnds(b.text[:span.Offset()]))
+	return b.place(b.line + json.LineEnds(b.text[:span.Offset()]))
 }
 
 func (b *batch) column(index int) (vector.Vector, error) {

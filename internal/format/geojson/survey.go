@@ -83,7 +83,7 @@ func (r *reader) readWhole(a *mem.Arena, read func(text []byte, isRest bool) (in
 		if err == nil && !utf8.Valid(text[:at]) {
 			at, err = input.NotUTF8(text[:at])
 		}
-		if r.all.lines += lineEnds(text[:at]); err != nil {
+		if r.all.lines += json.LineEnds(text[:at]); err != nil {
 			return fmt.Errorf("%s: %w", r.place(1+r.all.lines), err)
 		}
 		r.all.end += int64(at)
@@ -144,7 +144,7 @@ func (r *reader) part(w *flow.Worker, from, to int64) error {
 	read := newStretch(from + int64(guess))
 	// A fault may come from a wrong guess. If not, it is met again below.
 	end, _ := r.extend(&read, text[guess:], to, false)
-	if read.lines = lineEnds(text[guess:][:read.end-read.start]); !utf8.Valid(text[guess:][:end]) {
+	if read.lines = json.LineEnds(text[guess:][:read.end-read.start]); !utf8.Valid(text[guess:][:end]) {
 		read = newStretch(read.start)
 	}
 	return w.InTurn(false, func() error {
@@ -232,5 +232,3 @@ func (r *reader) seekFeature(text []byte, at int, isRest bool) (_ int, isLast bo
 	}
 	return at, at == len(text), nil
 }
-
-func lineEnds(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }

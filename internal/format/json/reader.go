@@ -155,7 +155,7 @@ func (t *task) lines(a *mem.Arena, at, count int) []int64 {
 	lines, line, counted := mem.Make[int64](a, count), t.line, 0
 	for row := range lines {
 		at = nextObject(t.text, at)
-		line += lineEnds(t.text[counted:at])
+		line += LineEnds(t.text[counted:at])
 		lines[row], counted = line, at
 		at, _ = SkipValue(t.text, at)
 	}

@@ -90,7 +90,7 @@ func (s *survey) begin(a *mem.Arena) error {
 		if errors.Is(err, ErrIncomplete) && !isLast && size < maxRowBytes {
 			continue
 		}
-		if s.next, s.line = int64(at), 1+lineEnds(text[:at]); err != nil {
+		if s.next, s.line = int64(at), 1+LineEnds(text[:at]); err != nil {
 			return s.errorAt(s.line, err)
 		}
 		if name, _, err := scanName(text, SkipSpace(text, at+1)); err == nil {
@@ -162,7 +162,7 @@ func (s *survey) finish(w *flow.Worker, a *mem.Arena, read *stretch, to int64) e
 			}
 		}
 		if err != nil {
-			return s.errorAt(line+lineEnds(text[:at]), err)
+			return s.errorAt(line+LineEnds(text[:at]), err)
 		}
 	}
 	return nil
@@ -189,7 +189,7 @@ func (s *survey) extend(a *mem.Arena, read *stretch, text []byte, to int64, isLa
 	if !utf8.Valid(text[:done]) {
 		return input.NotUTF8(text[:done])
 	}
-	read.end, read.rows, read.lines = read.end+int64(done), read.rows+rows, read.lines+lineEnds(text[:done])
+	read.end, read.rows, read.lines = read.end+int64(done), read.rows+rows, read.lines+LineEnds(text[:done])
 	return at, err
 }
 
@@ -236,7 +236,8 @@ func (r *reader) load(a *mem.Arena, from, to int64) (text []byte, isLast bool, e
 	return text, err == nil && to == r.bytes.Size(), err
 }
 
-func lineEnds(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }
+// LineEnds counts the line feeds in text.
+func LineEnds(text []byte) int64 { return int64(bytes.Count(text, []byte("\n"))) }
 
 func (r *reader) errorAt(line int64, err error) error {
 	return fmt.Errorf("%s: %w", r.place(line), err)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/kernel"
+	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -26,7 +27,7 @@ func (g Groups) Keep(pool *mem.Pool, live []bool) Groups {
 	for group, end := range g.Starts[1:] {
 		for _, row := range g.Rows[g.Starts[group]:end] {
 			kept.Rows[n] = row
-			n += bit(live[row])
+			n += lanes.Bit(live[row])
 		}
 		kept.Starts[group+1] = n
 	}
@@ -79,12 +80,4 @@ func eachSpan(run *flow.Run, starts []uint32, visit func(a *mem.Arena, from, to 
 			return nil
 		}, nil
 	})
-}
-
-// bit compiles to an instruction with no branch.
-func bit(b bool) uint32 {
-	if b {
-		return 1
-	}
-	return 0
 }
