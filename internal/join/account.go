@@ -10,7 +10,6 @@ import (
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
-	"github.com/tenon/tenon/internal/value"
 )
 
 // An account gathers what the report says.
@@ -107,8 +106,7 @@ func (c *account) report() report.Report {
 	for _, side := range table.Sides {
 		r.Warnings = append(r.Warnings, c.inputs[side].Notes().Warnings...)
 		if n := c.sides[side].unreadable.Load(); n > 0 {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s of the %s side matched nothing because the key does not read as %s, such as %s: --null names a marker for missing values, --type a format",
-				report.Rows(n), side, c.typesRead(side), c.sides[side].firstUnreadable.text()))
+			r.Warnings = append(r.Warnings, c.plan.UnreadableWarning(side, n, c.sides[side].firstUnreadable.text()))
 		}
 	}
 	r.Warnings = append(r.Warnings, c.plan.Warnings...)
@@ -140,22 +138,6 @@ func (c *account) side(which table.Side, matched int64) report.Side {
 		Name: c.plan.Inputs[which].Name, Rows: s.rows.Load(), Matched: matched, Unmatched: s.rows.Load() - matched,
 		MissingKeys: s.missing.Load(), UnreadableKeys: s.unreadable.Load(), EmptyRows: c.inputs[which].Notes().EmptyRows,
 	}
-}
-
-// typesRead names the types that a side's text keys are read as.
-func (c *account) typesRead(side table.Side) (names string) {
-	for _, k := range c.plan.Keys {
-		if k.Reader(side).ReadsText() {
-			if names != "" {
-				names += " or "
-			}
-			names += value.Describe(k.Fields[side.Other()].Type)
-		}
-	}
-	if names == "" {
-		return "the other side's type"
-	}
-	return names
 }
 
 // name says which row this is, for a message.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/hashindex"
-	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/report"
@@ -114,10 +113,5 @@ func (c *conflictAccount) warnings(p *plan.Plan) []string {
 	if c.rows.Load() == 0 {
 		return nil
 	}
-	used, other := "first", "last"
-	if p.Pick == match.Last {
-		used, other = other, used
-	}
-	return []string{fmt.Sprintf("%s had several matches with different values, such as the key %s, and got the %s; --match %s takes the %[4]s",
-		report.Rows(c.rows.Load()), c.first.text(), used, other)}
+	return []string{p.ConflictWarning(c.rows.Load(), c.first.text())}
 }

@@ -1,7 +1,6 @@
 package join
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -103,10 +102,7 @@ func (f *findings) conclude(r *report.Report) {
 	}
 	evidence := hint.Evidence{
 		IsText: f.isText, Left: samples[table.Left], Right: samples[table.Right], Unmatched: r.Left.Unmatched - r.Left.MissingKeys,
-		Applied: f.e.plan.Equality.Normalize, ManyToMany: reported(f.manyToMany),
-	}
-	for _, k := range f.e.plan.Keys {
-		evidence.Columns = append(evidence.Columns, [2]string{k.Fields[table.Left].Name, k.Fields[table.Right].Name})
+		Columns: f.e.plan.KeyNames(), Applied: f.e.plan.Equality.Normalize, ManyToMany: reported(f.manyToMany),
 	}
 	for _, marker := range f.markers {
 		if !slices.ContainsFunc(f.manyToMany, func(d duplicate) bool { return slices.Equal(d.Key, marker.Key) }) {
@@ -115,10 +111,7 @@ func (f *findings) conclude(r *report.Report) {
 	}
 	r.Hints = hint.Find(evidence)
 	if len(f.manyToMany) > 0 {
-		d := f.manyToMany[0]
-		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"many-to-many: the key %s is on %s left and %s right rows, which make %s; add a key, keep one match with --match first, or forbid this with --expect m:1",
-			report.Key(d.Key)+hint.After(evidence.Applied), report.Number(d.Left), report.Number(d.Right), report.Rows(d.Pairs())))
+		r.Warnings = append(r.Warnings, report.ManyToManyWarning(f.manyToMany[0].Duplicate, hint.After(evidence.Applied)))
 	}
 	if f.e.Detailed {
 		r.Details = &report.Details{KeyColumns: evidence.Columns, Duplicates: reported(f.duplicates), Spread: f.buckets(r.Left.Rows)}

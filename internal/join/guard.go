@@ -57,7 +57,7 @@ func (g *guard) checking(a *mem.Arena, left, right *rows, emit func(match.Pairs)
 			}
 		}
 		if len(check.faults) > 0 {
-			return &breach{"expected " + g.relationship() + ", but", check.faults}
+			return &breach{"expected " + g.plan.Guards.Relationship() + ", but", check.faults}
 		}
 		return emit(pairs)
 	}
@@ -91,11 +91,6 @@ func (c *pairCheck) note(at uint32, r *rows, row uint32, first, second table.Pla
 		text := fmt.Sprintf("%s matches more than one %s row: %s and %s", name, r.which.Other(), first, second)
 		c.faults = append(c.faults, offence{c.left.order(at), key, text})
 	}
-}
-
-func (g *guard) relationship() string {
-	letter := map[bool]string{true: "1", false: "m"}
-	return letter[g.plan.Guards.AtMostOne[table.Left]] + ":" + letter[g.plan.Guards.AtMostOne[table.Right]]
 }
 
 func (g *guard) unmatched(a *mem.Arena, r *rows, unmatched []uint32) error {

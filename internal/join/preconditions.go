@@ -12,7 +12,6 @@ import (
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/plan"
-	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/value"
 )
@@ -32,10 +31,7 @@ func (g *guard) equalRows() error {
 			return err
 		}
 	}
-	if left, right := rows[table.Left].Load(), rows[table.Right].Load(); left != right {
-		return g.plan.NoCondition(fmt.Sprintf("they have %s and %s, so rows cannot pair in order", report.Number(left), report.Rows(right)))
-	}
-	return nil
+	return g.plan.CheckEqualRows(rows[table.Left].Load(), rows[table.Right].Load())
 }
 
 // readableAhead looks for one left key that reads as the right's type, if rows would be written before readable could tell.

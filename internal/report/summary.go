@@ -107,3 +107,10 @@ func Key(cells []string) string {
 	}
 	return "(" + strings.Join(quoted, ", ") + ")"
 }
+
+// ManyToManyWarning is for a key that repeats on both sides. The aside follows the key.
+func ManyToManyWarning(d Duplicate, aside string) string {
+	return fmt.Sprintf(
+		"many-to-many: the key %s is on %s left and %s right rows, which make %s; add a key, keep one match with --match first, or forbid this with --expect m:1",
+		Key(d.Key)+aside, Number(d.Left), Number(d.Right), Rows(d.Pairs()))
+}

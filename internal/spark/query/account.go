@@ -2,9 +2,7 @@ package query
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/report"
@@ -85,9 +83,7 @@ func (s *side) oddities(counts *report.Side) ([]string, error) {
 		return warnings, nil
 	}
 	example, err := s.firstUnreadable()
-	types, _ := s.typesRead()
-	return append(warnings, fmt.Sprintf("%s of the %s side matched nothing because the key does not read as %s, such as %s: --null names a marker for missing values, --type a format",
-		report.Rows(counts.UnreadableKeys), s.which, strings.Join(types, " or "), example)), err
+	return append(warnings, s.Plan.UnreadableWarning(s.which, counts.UnreadableKeys, example)), err
 }
 
 func (st *step) summary(t tally) report.Report {

@@ -2,7 +2,6 @@ package query
 
 import (
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,10 +58,9 @@ func duplicatesIn(cells []string) (found []report.Duplicate) {
 
 // addFindings has the local engine's hints drawn from a sample of the keys.
 func (st *step) addFindings(r *report.Report, t tally, detailed bool) (err error) {
-	e := hint.Evidence{Unmatched: r.Left.Unmatched - r.Left.MissingKeys, Applied: st.Plan.Equality.Normalize, ManyToMany: t.manyToMany}
+	e := hint.Evidence{Columns: st.Plan.KeyNames(), Unmatched: r.Left.Unmatched - r.Left.MissingKeys, Applied: st.Plan.Equality.Normalize, ManyToMany: t.manyToMany}
 	for _, k := range st.Plan.Keys {
 		left, right := k.Fields[table.Left], k.Fields[table.Right]
-		e.Columns = append(e.Columns, [2]string{left.Name, right.Name})
 		e.IsText = append(e.IsText, value.Family(left.Type) == value.Text && value.Family(right.Type) == value.Text)
 	}
 	if e.Unmatched > 0 && !st.Plan.GroupsRows() && st.Windows == nil && slices.Contains(e.IsText, true) {
@@ -71,10 +69,7 @@ func (st *step) addFindings(r *report.Report, t tally, detailed bool) (err error
 		}
 	}
 	if r.Hints = hint.Find(e); len(t.manyToMany) > 0 {
-		d := t.manyToMany[0]
-		r.Warnings = append(r.Warnings, fmt.Sprintf(
-			"many-to-many: the key %s is on %s left and %s right rows, which make %s; add a key, keep one match with --match first, or forbid this with --expect m:1",
-			report.Key(d.Key), report.Number(d.Left), report.Number(d.Right), report.Rows(d.Pairs())))
+		r.Warnings = append(r.Warnings, report.ManyToManyWarning(t.manyToMany[0], ""))
 	}
 	if detailed {
 		r.Details, err = st.details()

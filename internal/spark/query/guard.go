@@ -6,12 +6,10 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/fault"
-	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/plan"
 	"github.com/tenon/tenon/internal/report"
 	"github.com/tenon/tenon/internal/spark/sql"
 	"github.com/tenon/tenon/internal/table"
-	"github.com/tenon/tenon/internal/value"
 )
 
 // examples is how many offending rows a failed expectation names.
@@ -72,10 +70,8 @@ func (s *side) checkAtMostOne() error {
 		}
 		offenders = sql.F("SELECT first($1) AS label, first($2) AS place, $3 FROM $4 GROUP BY $5 HAVING count(*) > 1", other.label(), other.col("place"), twoPlaces, pairs, other.col("id"))
 	}
-	letter := map[bool]string{true: "1", false: "m"}
-	relationship := letter[s.Plan.Guards.AtMostOne[table.Left]] + ":" + letter[s.Plan.Guards.AtMostOne[table.Right]]
 	query := sql.F("SELECT label, $1, $2, $3 FROM (\n$4) ORDER BY place LIMIT $5", other.input.locate("place"), s.input.locate("one"), s.input.locate("another"), offenders, examples)
-	return s.expect(query, relationship, func(r row) string {
+	return s.expect(query, s.Plan.Guards.Relationship(), func(r row) string {
 		return fmt.Sprintf("%s matches more than one %s row: %s and %s", rowName(r[0], r[1]), s.which, r[2], r[3])
 	})
 }
@@ -102,22 +98,17 @@ func (st *step) conflicts() ([]string, error) {
 	case right.input.unordered:
 		return nil, right.input.needsOrder(fmt.Sprintf("the choice among the different matches of the key %s", report.Key(cellsOf(found[1]))))
 	}
-	used, other := "first", "last"
-	if st.Plan.Pick == match.Last {
-		used, other = other, used
-	}
-	return []string{fmt.Sprintf("%s had several matches with different values, such as the key %s, and got the %s; --match %s takes the %[4]s",
-		report.Rows(found.number(0)), report.Key(cellsOf(found[1])), used, other)}, nil
+	return []string{st.Plan.ConflictWarning(found.number(0), report.Key(cellsOf(found[1])))}, nil
 }
 
-// typesRead names the types that the side's text keys are read as, and the columns on both sides.
-func (s *side) typesRead() (types, names []string) {
+// columnsRead names each of the side's text keys that is read as another type, and its partner on the other side.
+func (s *side) columnsRead() (names []string) {
 	for _, k := range s.Plan.Keys {
-		if other := k.Fields[s.which.Other()]; k.Reader(s.which).ReadsText() {
-			types, names = append(types, value.Describe(other.Type)), append(names, k.Fields[s.which].Name, other.Name)
+		if k.Reader(s.which).ReadsText() {
+			names = append(names, k.Fields[s.which].Name, k.Fields[s.which.Other()].Name)
 		}
 	}
-	return types, names
+	return names
 }
 
 // firstUnreadable names a row whose key does not read, or returns nothing.
@@ -131,8 +122,8 @@ func (s *side) firstUnreadable() (string, error) {
 
 // checkReadable fails if text keys are read as the other side's type and not one of them does. It stops at the first that does.
 func (s *side) checkReadable() error {
-	types, names := s.typesRead()
-	if types == nil {
+	names := s.columnsRead()
+	if names == nil {
 		return nil
 	}
 	readable, err := s.session.ask(sql.F("SELECT 1 FROM $1 WHERE NOT $2 AND ($3 OR NOT $4) LIMIT 1", s.rows, s.col("unreadable"), map[bool]sql.Expr{true: sql.True, false: sql.False}[s.Plan.NullsEqual], s.col("missing")))
@@ -144,13 +135,13 @@ func (s *side) checkReadable() error {
 		return err
 	}
 	return &fault.ColumnError{Kind: fault.ErrWrongColumnType, Table: s.input.name, Columns: names, Message: fmt.Sprintf(
-		"no key of %s reads as the other side's type, %s, such as %s: check the keys, or say how to compare them with --type", s.input.name, strings.Join(types, " or "), example)}
+		"no key of %s reads as the other side's type, %s, such as %s: check the keys, or say how to compare them with --type", s.input.name, s.Plan.TypesRead(s.which), example)}
 }
 
 // checkCounts has the checks that need the rows counted.
 func (st *step) checkCounts(r *report.Report) error {
-	if st.Plan.NeedsEqualRows && r.Left.Rows != r.Right.Rows {
-		return st.Plan.NoCondition(fmt.Sprintf("they have %s and %s, so rows cannot pair in order", report.Number(r.Left.Rows), report.Rows(r.Right.Rows)))
+	if err := st.Plan.CheckEqualRows(r.Left.Rows, r.Right.Rows); err != nil {
+		return err
 	}
 	if limit := st.Plan.Guards.MaxRows; limit != nil && r.Rows > *limit {
 		return fault.Expectation("expected at most %s, but the result has %s", report.Rows(*limit), report.Number(r.Rows))
