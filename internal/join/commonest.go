@@ -29,7 +29,7 @@ func (s *spill) joinLarge(pair [2]part, depth int) error {
 // joinOneKey joins rows that all have the same key, however many they are.
 func (s *spill) joinOneKey(left, right part) error {
 	err := s.codecs[table.Right].feed(right[:1])(func(_ *flow.Worker, a *mem.Arena, r *rows) error {
-		s.account.studyKey(a, r, int64(left.rows()), int64(right.rows()))
+		s.account.studyOversized(a, r, int64(left.rows()), int64(right.rows()))
 		return nil
 	})
 	if err != nil {

@@ -40,20 +40,20 @@ func (f *findings) open(e *execution) {
 	}
 }
 
-// study takes what it needs from the held right rows before they go.
-func (f *findings) study(t *tally) {
+// studyHeld takes what it needs from the held right rows before they go.
+func (f *findings) studyHeld(t *tally) {
 	a := mem.NewArena(t.pool)
 	if len(f.e.plan.Keys) == 0 {
 		return
 	}
-	if t.isWhole && t.byGroup && !f.e.plan.Kind.Filters() {
-		f.manyToMany = worst(f.manyToMany, t.duplicates(a, worstKeys, func(left, right int64) bool { return left > 1 && right > 1 }))
+	if t.isWhole && t.byGroup && f.multiplies() {
+		f.manyToMany = worst(f.manyToMany, t.duplicates(a, worstKeys, isManyToMany))
 		f.markers = worst(f.markers, t.repeatedMarkers(a))
 	}
 	if t.isWhole && f.e.Detailed {
 		f.duplicates = worst(f.duplicates, t.duplicates(a, worstKeys, func(_, _ int64) bool { return true }))
 		for group, hits := range t.hits {
-			f.spread[bits.Len(uint(t.index.Size(uint32(group))-1))] += int64(hits)
+			f.addSpread(int64(hits), int64(t.index.Size(uint32(group))))
 		}
 	}
 	if slices.ContainsFunc(f.strays[table.Left], func(s straySample) bool { return s.keys.Len() > 0 }) {
@@ -61,24 +61,32 @@ func (f *findings) study(t *tally) {
 	}
 }
 
-// studyKey counts a key whose rows are joined in several passes, given a batch that starts with its first right row.
-func (f *findings) studyKey(a *mem.Arena, first *rows, left, right int64) {
+// studyOversized is studyHeld for one key whose rows are joined in several passes, given a batch that starts with its first right row.
+func (f *findings) studyOversized(a *mem.Arena, first *rows, left, right int64) {
 	if len(f.e.plan.Keys) == 0 || left*right == 0 {
 		return
 	}
 	found := []duplicate{{report.Duplicate{Key: first.labels(a, []uint32{0})[0], Left: left, Right: right}, 0, first.order(0)}}
-	if f.e.everyCandidateMatches() && !f.e.plan.Kind.Filters() && left > 1 && right > 1 {
+	if f.multiplies() && isManyToMany(left, right) {
 		f.manyToMany = worst(f.manyToMany, found)
 		if key := found[0].Key; len(key) == 1 && f.isText[0] && slices.Contains(hint.Markers, key[0]) {
 			f.markers = worst(f.markers, found)
 		}
 	}
 	if f.e.Detailed {
-		if f.spread[bits.Len(uint(right-1))] += left; left*right > 1 {
+		if f.addSpread(left, right); left*right > 1 {
 			f.duplicates = worst(f.duplicates, found)
 		}
 	}
 }
+
+// multiplies reports that a key makes a row for each pair of its left and right rows.
+func (f *findings) multiplies() bool { return f.e.everyCandidateMatches() && !f.e.plan.Kind.Filters() }
+
+func isManyToMany(left, right int64) bool { return left > 1 && right > 1 }
+
+// addSpread counts a key's left rows under its number of right rows.
+func (f *findings) addSpread(left, right int64) { f.spread[bits.Len(uint(right-1))] += left }
 
 func worst(some, more []duplicate) []duplicate {
 	all := slices.Concat(some, more)

@@ -68,7 +68,7 @@ func (t *tally) close() {
 		t.markGroups()
 	}
 	t.account.rightMatched.Add(t.matched.count())
-	t.account.study(t)
+	t.account.studyHeld(t)
 }
 
 func (t *tally) markGroups() {
