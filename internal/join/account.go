@@ -96,13 +96,7 @@ func (c *account) report() report.Report {
 		Warnings:  []string{},
 	}
 	pairs := max(c.pairs.Load(), c.groupPairs)
-	many := func(matched int64) string {
-		if pairs > matched {
-			return "m"
-		}
-		return "1"
-	}
-	r.Relationship = many(r.Right.Matched) + ":" + many(r.Left.Matched)
+	r.Relationship = report.Relationship(pairs <= r.Right.Matched, pairs <= r.Left.Matched)
 	for _, side := range table.Sides {
 		r.Warnings = append(r.Warnings, c.inputs[side].Notes().Warnings...)
 		if n := c.sides[side].unreadable.Load(); n > 0 {

@@ -12,8 +12,7 @@ import (
 
 // Relationship spells AtMostOne as --expect does, such as m:1.
 func (g Guards) Relationship() string {
-	letter := map[bool]string{true: "1", false: "m"}
-	return letter[g.AtMostOne[table.Left]] + ":" + letter[g.AtMostOne[table.Right]]
+	return report.Relationship(g.AtMostOne[table.Left], g.AtMostOne[table.Right])
 }
 
 // CheckEqualRows fails if rows are to pair in order and the sides differ in length.

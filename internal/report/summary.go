@@ -114,3 +114,9 @@ func ManyToManyWarning(d Duplicate, aside string) string {
 		"many-to-many: the key %s is on %s left and %s right rows, which make %s; add a key, keep one match with --match first, or forbid this with --expect m:1",
 		Key(d.Key)+aside, Number(d.Left), Number(d.Right), Rows(d.Pairs()))
 }
+
+// Relationship spells whether each side has at most one row for a row of the other, such as m:1.
+func Relationship(oneLeft, oneRight bool) string {
+	letter := map[bool]string{true: "1", false: "m"}
+	return letter[oneLeft] + ":" + letter[oneRight]
+}

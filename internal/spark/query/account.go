@@ -92,8 +92,7 @@ func (st *step) summary(t tally) report.Report {
 		counts.Name, counts.Unmatched = s.input.name, counts.Rows-counts.Matched
 	}
 	r := report.Report{Operation: st.Plan.Title(), Left: t.sides[table.Left], Right: t.sides[table.Right], Method: []string{st.method()}, Warnings: []string{}}
-	many := map[bool]string{true: "m", false: "1"}
-	r.Relationship = many[t.pairs > r.Right.Matched] + ":" + many[t.pairs > r.Left.Matched]
+	r.Relationship = report.Relationship(t.pairs <= r.Right.Matched, t.pairs <= r.Left.Matched)
 	switch kind := st.Plan.Kind; {
 	case st.Plan.GroupsRows():
 		r.Rows = t.groups
