@@ -145,7 +145,11 @@ func relay[T any](ctx context.Context, use func(T) error, produce func(ctx conte
 		}
 	}()
 	for item := range items {
-		verdicts <- use(item)
+		verdict := context.Cause(ctx)
+		if verdict == nil {
+			verdict = use(item)
+		}
+		verdicts <- verdict
 	}
 	return report, err
 }

@@ -135,6 +135,7 @@ func TestStructErrorsNameTheirCause(t *testing.T) {
 		{structsError[counts](t, tenon.FromStructs([]struct{ N []int }{{}, {[]int{1}}, {[]int{1, 200}}})), nil, "row 3, for field counts.N: item 2"},
 		{structsError[when](t, tenon.FromStructs([]when{{}})), nil, "omitzero"},
 		{structsError[count](t, tenon.FromStructs([]*count{{}, nil})), nil, "row 2 is a nil pointer"},
+		{structsError[struct{ S string }](t, tenon.FromStructs([]struct{ S string }{{"é"}, {"a\xff"}})), nil, `row 2, field S: "a\xff" is not UTF-8`},
 		{structsError[count](t, textTable("a,b\n")), tenon.ErrColumnDoesNotExist, `no column "N"`},
 		{structsError[when](t, tenon.FromStructs([]count{})), tenon.ErrWrongColumnType, "int8 cannot be read as time.Time"},
 		{structsError[twice](t, textTable("N,b\n")), tenon.ErrDuplicatedColumns, "twice.M"},

@@ -73,7 +73,7 @@ func (r *request) addReadingFlags(s section, prefix string, target func() *readi
 		s.toggle(prefix+name, usage, func() { add(option) }).Hidden = prefix != ""
 	}
 	text("from", "read as `FORMAT`, whatever the extension", tenon.InputFormat)
-	value("type", "compare a column as a type: `COLUMN=TYPE`, such as amount=number or right.day=date:%d/%m/%Y. "+
+	value("type", "read a column as a type, to compare it and to store it in a typed format: `COLUMN=TYPE`, such as amount=number or right.day=date:%d/%m/%Y. "+
 		"Types: text integer number double boolean date timestamp duration epoch_s epoch_ms",
 		func(text string) error { return r.declare(text, target()) })
 	text("null", "read `TEXT`, such as NA, as a missing value; repeatable", func(text string) tenon.ReadOption { return tenon.Nulls(text) })

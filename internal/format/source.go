@@ -38,7 +38,12 @@ func NewSource(reader Reader, declared Declared) table.Source {
 		field := &fields[column]
 		field.Type, field.Typing, field.Nullable, field.FromText = spec.Type(), table.Typed, true, false
 	}
-	s.described.Schema.Fields = fields
+	if s.described.Schema.Fields = fields; len(declared.Types) > 0 {
+		s.described.Schema.Metadata, _ = table.Reshaped(s.described.Schema.Metadata, func(name string) bool {
+			i := slices.IndexFunc(fields, func(field table.Field) bool { return field.Name == name })
+			return i >= 0 && arrow.TypeEqual(fields[i].Type, s.stored[i].Type)
+		}, true)
+	}
 	return s
 }
 

@@ -95,13 +95,36 @@ func (p *Plan) finish(outputs []output) error {
 	if len(outputs) == 0 {
 		return &fault.ColumnError{Kind: fault.ErrColumnDoesNotExist, Message: "the selections leave no column to write"}
 	}
-	p.Schema = table.Schema{Metadata: p.Inputs[table.Left].Schema.Metadata, Nameless: true}
+	p.Schema = table.Schema{Nameless: true}
 	for _, o := range outputs {
 		p.Origins, p.Schema.Fields = append(p.Origins, o.Origin), append(p.Schema.Fields, o.field)
 		reads := o.Cell.Reads()
 		p.Schema.Nameless = p.Schema.Nameless && reads != nil && p.Inputs[reads[0].From].Schema.Nameless && p.Lookup.As == nil
 	}
-	return p.settleNames()
+	if err := p.settleNames(); err != nil {
+		return err
+	}
+	p.carryMetadata()
+	return nil
+}
+
+// carryMetadata gives the result what stays true of the left table's metadata.
+func (p *Plan) carryMetadata() {
+	left, intact := p.Inputs[table.Left], map[string]bool{}
+	if left.Schema.Metadata.Len() == 0 {
+		return
+	}
+	for i, field := range p.Schema.Fields {
+		if cell := p.Origins[i].Cell; cell.From == FromLeft && cell.Index >= 0 {
+			before := left.Schema.Fields[cell.Index]
+			intact[field.Name] = before.Name == field.Name && arrow.TypeEqual(before.Type, field.Type)
+		}
+	}
+	var lost string
+	p.Schema.Metadata, lost = table.Reshaped(left.Schema.Metadata, func(name string) bool { return intact[name] }, p.Operation == Append || p.Operation == Update)
+	if lost != "" {
+		p.warn(fmt.Sprintf("%s: pandas saved the index %q as a range and not as a column, so the result lacks it: save the file with index=True", left.Name, lost))
+	}
 }
 
 func (p *Plan) inputColumns() (outputs []output, err error) {

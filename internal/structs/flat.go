@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -163,12 +164,15 @@ func (text) describe() arrow.Field { return arrow.Field{Type: arrow.BinaryTypes.
 
 func (text) encode(a *mem.Arena, places []place.Place) (vector.Vector, *cellError) {
 	b := vector.NewTextBuilder(a, len(places))
-	for _, p := range places {
+	for row, p := range places {
 		if p.IsNone() {
 			b.EndMissing()
 			continue
 		}
 		s := *place.At[string](p)
+		if !utf8.ValidString(s) {
+			return nil, &cellError{row, fmt.Sprintf("%.200q is not UTF-8, which a column of text must be: mend it, or make the field a []byte", s)}
+		}
 		b.Data = append(b.Room(len(s)), s...)
 		b.End()
 	}
