@@ -86,3 +86,29 @@ func TestSharedStepsRunOnceAndTheEarliestErrorCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestASlowConsumerKeepsNoTaskFromEnding(t *testing.T) {
+	const tasks, fitting = 100, 4
+	var written atomic.Int64
+	err := Do(t.Context(), Settings{Threads: 2, Memory: 1 << 30}, func(run *Run) error {
+		return run.Ranges(tasks, 1, func(w *Worker, task, _ int) error {
+			err := w.Queue(false, maxBacklog/fitting, func() error {
+				// The step lasts until the other worker can get no further.
+				for s, waits := w.schedule, task < tasks/2; waits; runtime.Gosched() {
+					s.mu.Lock()
+					waits = s.backlog <= maxBacklog || s.stalled == 0
+					s.mu.Unlock()
+				}
+				written.Add(1)
+				return nil
+			})
+			if late := int(written.Load()) - task; task < tasks/4 && late > 2*fitting {
+				t.Errorf("task %d ended %d steps late", task, late)
+			}
+			return err
+		})
+	})
+	if err != nil || written.Load() != tasks {
+		t.Errorf("%d steps ran: %v", written.Load(), err)
+	}
+}

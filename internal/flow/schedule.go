@@ -28,6 +28,7 @@ type schedule struct {
 	passed   map[int64]bool // tasks that passed ahead of their turn
 	queued   map[int64][]queuedStep
 	backlog  int // the bytes that queued steps hold
+	stalled  int // the workers that wait for the backlog to shrink
 	draining bool
 	err      error
 }

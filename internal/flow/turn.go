@@ -3,7 +3,7 @@ package flow
 const (
 	// spins is how often a waiting worker looks before it sleeps: for about as long as it takes to wake a thread.
 	spins = 50_000
-	// maxBacklog is how many bytes of finished work may wait for their turn.
+	// maxBacklog is how many bytes of finished work may wait for their turn, unless memory is short.
 	maxBacklog = 8 << 20
 )
 
@@ -35,7 +35,7 @@ func (s *schedule) pass(task int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.passed[task] = true
-	s.advance()
+	s.advance(task)
 }
 
 func (s *schedule) enqueue(task int64, step queuedStep, last bool) error {
@@ -45,25 +45,34 @@ func (s *schedule) enqueue(task int64, step queuedStep, last bool) error {
 	if last {
 		s.passed[task] = true
 	}
-	s.advance()
+	s.advance(task)
 	for s.failedAt.Load() > task {
-		if s.backlog <= maxBacklog || len(s.queued[task]) == 0 {
+		if s.backlog <= int(min(maxBacklog, s.run.Memory/32)) || len(s.queued[task]) == 0 {
 			return nil
 		}
+		s.stalled++
 		s.changed.Wait()
+		s.stalled--
+		s.advance(task)
 	}
 	return errEarlierTaskFailed
 }
 
 // advance moves the turn as far as it can go, running queued steps on the way,
 // unless another worker is doing so already. It is called with mu held.
-func (s *schedule) advance() {
+func (s *schedule) advance(task int64) {
 	if s.draining {
 		return
 	}
 	s.draining = true
 	for turn := s.turn.Load(); turn < s.failedAt.Load(); s.changed.Broadcast() {
 		if steps := s.queued[turn]; len(steps) > 0 {
+			// Behind a slow consumer the queue never empties. A stalled worker takes
+			// over, so that task can end: readers keep pages until the earliest has.
+			if turn > task && s.stalled > 0 {
+				s.changed.Broadcast()
+				break
+			}
 			s.mu.Unlock()
 			err := Guard(steps[0].run)
 			s.mu.Lock()

@@ -101,7 +101,7 @@ func (s *sinking) add(w *flow.Worker, a *mem.Arena, vectors []vector.Vector, row
 	s.mu.Lock()
 	s.waiting[record] = struct{}{}
 	s.mu.Unlock()
-	return w.Queue(more, s.burden(record), func() error {
+	return w.Queue(more, s.burden(record, buffer), func() error {
 		defer s.buffers.Release(buffer)
 		s.mu.Lock()
 		delete(s.waiting, record)
@@ -111,9 +111,14 @@ func (s *sinking) add(w *flow.Worker, a *mem.Arena, vectors []vector.Vector, row
 }
 
 // burden returns the bytes that are held only because record has to wait.
-func (s *sinking) burden(record arrow.RecordBatch) int {
-	if s.Use == Collected {
+func (s *sinking) burden(record arrow.RecordBatch, buffer *mem.Arena) int {
+	switch s.Use {
+	case Collected:
 		return 0
+	case Transient:
+		// A small record may have an arena that a large one has grown.
+		return max(buffer.Capacity(), mem.FirstArenaBlock)
+	case Passed:
 	}
 	return max(int(sizeOf(record)), mem.FirstArenaBlock)
 }
