@@ -53,13 +53,13 @@ func (t *direct) enter(run *flow.Run) (repeats bool, err error) {
 
 // enterBlock leaves the entries that are taken, or threads would fight over those of common keys.
 func (t *direct) enterBlock(s *scratch, first, n int) {
-	holders := s.rows[:n]
-	if t.find(s, t.keys, first, holders); t.keys.State != nil {
+	holders, words := s.rows[:n], t.keys.Columns[0].Words[first:first+n]
+	if kernel.Entered(holders, t.entries, words, t.least); t.keys.State != nil {
 		for i, state := range t.keys.State[first : first+n] {
 			holders[i] &^= uint32(-int32(state) >> 31)
 		}
 	}
-	kernel.Enter(t.entries, s.slots[:kernel.Absent(s.slots, holders)], t.keys.Columns[0].Words[first:], t.least, uint32(first)+1)
+	kernel.Enter(t.entries, s.slots[:kernel.Absent(s.slots, holders)], words, t.least, uint32(first)+1)
 }
 
 // insert comes after enter, and only tells which rows lost.

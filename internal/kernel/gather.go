@@ -41,6 +41,18 @@ func directGo(out, table []uint32, words []uint64, least uint64) {
 	}
 }
 
+// Entered is Direct for a table that others may be calling Enter on. Where
+// Enter is Go's atomic store, so is the load, which would slow other lookups.
+func Entered(out, table []uint32, words []uint64, least uint64) {
+	if level > Portable {
+		Direct(out, table, words, least)
+		return
+	}
+	for i, word := range words {
+		out[i] = atomic.LoadUint32(&table[min(word-least, uint64(len(table)-1))]) - 1
+	}
+}
+
 // Enter is the reverse of Direct: for each i in at, it sets table[words[i]-least] to first+i.
 // Others may be doing so too, and one of the values stays. The words must be in range.
 func Enter(table, at []uint32, words []uint64, least uint64, first uint32) {
