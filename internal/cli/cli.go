@@ -12,13 +12,12 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tenon/tenon/internal/pipes"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/fault"
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/pipes"
 	"github.com/tenon/tenon/internal/printable"
 )
 

@@ -3,11 +3,11 @@ package eval
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 	"sort"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/value"
 )
@@ -67,7 +67,7 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 	switch {
 	case o.form == spans:
 		cell := v.text.At(row)
-		head := headOf(cell)
+		head := kernel.FirstWord(cell)
 		rank, found := sort.Find(o.sorted.rows, func(i int) int {
 			if head != o.heads[i] {
 				return cmp.Compare(head, o.heads[i])
@@ -88,18 +88,12 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 	return v.number(row).Floor(o.scale)
 }
 
-func headOf(cell []byte) uint64 {
-	var first [8]byte
-	copy(first[:], cell)
-	return binary.BigEndian.Uint64(first[:])
-}
-
 // rank gives the distinct texts the odd keys in order, which leaves the even ones for what lies between them.
 func (o *Order) rank(a *mem.Arena, v Values) Keys {
 	entries := mem.Make[[2]uint64](a, v.rows)[:0] // the first bytes, and the row
 	for row := range v.rows {
 		if v.Has(row) {
-			entries = append(entries, [2]uint64{headOf(v.text.At(row)), uint64(row)})
+			entries = append(entries, [2]uint64{kernel.FirstWord(v.text.At(row)), uint64(row)})
 		}
 	}
 	order := func(x, y [2]uint64) int {

@@ -176,12 +176,6 @@ func ownUnion(a *mem.Arena, args ...Values) []state {
 	return nil
 }
 
-func gatherWords[T int64 | float64 | kernel.Span](a *mem.Arena, from []T, rows []uint32) []T {
-	out := mem.Make[T](a, len(rows))
-	kernel.Gather64(mem.Cast[uint64](out), mem.Cast[uint64](from), rows, 0)
-	return out
-}
-
 func gather[T state | exact.Number](a *mem.Arena, from []T, rows []uint32, absent T) []T {
 	out := mem.Make[T](a, len(rows))
 	kernel.Gather(out, from, rows, absent)
@@ -193,13 +187,13 @@ func (v *Values) Take(a *mem.Arena, rows []uint32) Values {
 	out := Values{form: v.form, rows: len(rows), scale: v.scale}
 	switch v.form {
 	case narrow:
-		out.ints = gatherWords(a, v.ints, rows)
+		out.ints = kernel.Gathered(a, v.ints, rows)
 	case wide:
 		out.numbers = gather(a, v.numbers, rows, exact.Number{})
 	case floating:
-		out.floats = gatherWords(a, v.floats, rows)
+		out.floats = kernel.Gathered(a, v.floats, rows)
 	case spans:
-		out.text = vector.Text{Data: v.text.Data, Spans: gatherWords(a, v.text.Spans, rows)}
+		out.text = vector.Text{Data: v.text.Data, Spans: kernel.Gathered(a, v.text.Spans, rows)}
 	}
 	if v.states != nil {
 		out.states = gather(a, v.states, rows, missing)

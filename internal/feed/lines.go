@@ -9,9 +9,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/tenon/tenon/internal/pipes"
-
 	"github.com/tenon/tenon/internal/input"
+	"github.com/tenon/tenon/internal/pipes"
 )
 
 const (

@@ -49,3 +49,8 @@ func FindHeader(rows int, shapeOf func(row int) RowShape) int {
 func TitleWarning(name string, lines int64, title string) string {
 	return fmt.Sprintf("%s: took line %d as the header and skipped what is above it, starting %.60q; --skip N decides by hand", name, lines+1, title)
 }
+
+// ShortRowsWarning says that rows were padded, the first of them at place.
+func ShortRowsWarning(place string, rows int64) string {
+	return fmt.Sprintf("%s: the row is shorter than the header and was padded with missing values (short rows in all: %d)", place, rows)
+}

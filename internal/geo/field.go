@@ -26,10 +26,8 @@ const SecondaryKey = "tenon:secondary_geometry"
 const CoveringKey = "tenon:covering"
 
 const (
-	extensionKey     = "ARROW:extension:name"
-	extensionDataKey = "ARROW:extension:metadata"
-	wkbExtension     = "geoarrow.wkb"
-	wktExtension     = "geoarrow.wkt"
+	wkbExtension = "geoarrow.wkb"
+	wktExtension = "geoarrow.wkt"
 )
 
 // A Space says how to read a column's coordinates.
@@ -62,7 +60,7 @@ func In(space Space, field table.Field) table.Field {
 		described.CRSType = "authority_code"
 	}
 	data, _ := json.Marshal(described) // its parts are valid JSON
-	field.Metadata = value.WithMetadata(value.WithMetadata(field.Metadata, extensionKey, name), extensionDataKey, string(data))
+	field.Metadata = value.WithMetadata(value.WithMetadata(field.Metadata, value.ExtensionKey, name), value.ExtensionDataKey, string(data))
 	return field
 }
 
@@ -96,8 +94,8 @@ func extensionOf(field arrow.Field) (name, data string) {
 	if extension, ok := field.Type.(arrow.ExtensionType); ok {
 		return extension.ExtensionName(), extension.Serialize()
 	}
-	name, _ = field.Metadata.GetValue(extensionKey)
-	data, _ = field.Metadata.GetValue(extensionDataKey)
+	name, _ = field.Metadata.GetValue(value.ExtensionKey)
+	data, _ = field.Metadata.GetValue(value.ExtensionDataKey)
 	return name, data
 }
 

@@ -11,10 +11,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tenon/tenon/internal/pipes"
-
 	"github.com/tenon/tenon/internal/failpoint"
 	"github.com/tenon/tenon/internal/mem"
+	"github.com/tenon/tenon/internal/pipes"
 	"github.com/tenon/tenon/internal/scratch"
 )
 

@@ -1,6 +1,10 @@
 package kernel
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/tenon/tenon/internal/mem"
+)
 
 // NoRow stands where a row number is absent, as on the empty side of an outer join.
 const NoRow = ^uint32(0)
@@ -14,6 +18,13 @@ func Gather32(out, table, rows []uint32, absent uint32) {
 // Gather64 is Gather32 for 8-byte values.
 func Gather64(out, table []uint64, rows []uint32, absent uint64) {
 	gather64(out[:len(rows)], table, rows, absent)
+}
+
+// Gathered is Gather64 into a, with zero for the absent value.
+func Gathered[T ~int64 | ~uint64 | ~float64](a *mem.Arena, table []T, rows []uint32) []T {
+	out := mem.Make[T](a, len(rows))
+	Gather64(mem.Cast[uint64](out), mem.Cast[uint64](table), rows, 0)
+	return out
 }
 
 // Gather is Gather32 for values of any size.

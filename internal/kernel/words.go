@@ -83,3 +83,10 @@ func keyWordsGo(words []uint64, data []byte, spans []Span) (seen uint64) {
 	}
 	return seen
 }
+
+// FirstWord returns the first 8 bytes of a cell, padded with zeros, as a number that orders as they do.
+func FirstWord(cell []byte) uint64 {
+	var word [8]byte
+	copy(word[:], cell)
+	return binary.BigEndian.Uint64(word[:])
+}

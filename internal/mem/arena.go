@@ -27,6 +27,15 @@ func Zeroed[T Plain](a *Arena, n int) []T {
 // Copy returns a copy of values.
 func Copy[T Plain](a *Arena, values []T) []T { return append(Make[T](a, len(values))[:0], values...) }
 
+// Convert returns values as numbers of another type.
+func Convert[To, From Number](a *Arena, values []From) []To {
+	converted := Make[To](a, len(values))
+	for i, value := range values {
+		converted[i] = To(value)
+	}
+	return converted
+}
+
 // Extend returns values, moved if need be, with capacity for n more and Slack behind them.
 func Extend[T Plain](a *Arena, values []T, n int) []T {
 	if (cap(values)-len(values)-n)*SizeOf[T]() >= Slack {

@@ -2,10 +2,14 @@ package mem
 
 import "unsafe"
 
+// Number lists the types of number.
+type Number interface {
+	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~int | ~float32 | ~float64
+}
+
 // Plain lists the types that hold no pointer and so may live outside Go's heap.
 type Plain interface {
-	~bool | ~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~int |
-		~float32 | ~float64 | ~[2]uint64 | ~[4]uint64
+	Number | ~bool | ~[2]uint64 | ~[4]uint64
 }
 
 // SizeOf returns the size of a T in bytes.

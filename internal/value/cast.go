@@ -85,7 +85,7 @@ func (c Cast) Apply(a *mem.Arena, v vector.Vector) (vector.Vector, []Verdict) {
 // reindex gives a dictionary the 32-bit indexes of the type that Common chose. Its entries keep their order.
 func reindex(a *mem.Arena, v arrow.Array, to arrow.DataType) vector.Vector {
 	encoded := array.NewDictionaryData(v.Data())
-	indexes := vector.Fixed(arrow.PrimitiveTypes.Int32, widen[int32](a, Integers(a, encoded.Indices())), vector.Bitmap(a, v.Len(), v.IsValid))
+	indexes := vector.Fixed(arrow.PrimitiveTypes.Int32, mem.Convert[int32](a, Integers(a, encoded.Indices())), vector.Bitmap(a, v.Len(), v.IsValid))
 	data := array.NewData(to, v.Len(), indexes.Data().Buffers(), nil, v.NullN(), 0)
 	data.SetDictionary(v.Data().Dictionary())
 	return vector.Array{Array: array.MakeFromData(data)}

@@ -64,11 +64,11 @@ func (c *column) integers(values []int64) vector.Vector {
 	}
 	switch c.width() {
 	case 1:
-		return vector.Fixed(c.dataType, widen[int8](c.arena, values), c.validity)
+		return vector.Fixed(c.dataType, mem.Convert[int8](c.arena, values), c.validity)
 	case 2:
-		return vector.Fixed(c.dataType, widen[int16](c.arena, values), c.validity)
+		return vector.Fixed(c.dataType, mem.Convert[int16](c.arena, values), c.validity)
 	case 4:
-		return vector.Fixed(c.dataType, widen[int32](c.arena, values), c.validity)
+		return vector.Fixed(c.dataType, mem.Convert[int32](c.arena, values), c.validity)
 	}
 	return vector.Fixed(c.dataType, values, c.validity)
 }
@@ -155,7 +155,7 @@ func (c *column) floats(values []float64) vector.Vector {
 		}
 		return vector.Fixed(c.dataType, halves, c.validity)
 	case arrow.FLOAT32:
-		return vector.Fixed(c.dataType, widen[float32](c.arena, values), c.validity)
+		return vector.Fixed(c.dataType, mem.Convert[float32](c.arena, values), c.validity)
 	}
 	return vector.Fixed(c.dataType, values, c.validity)
 }

@@ -50,7 +50,7 @@ func HoldsJSON(field arrow.Field) bool {
 	if extension, ok := field.Type.(arrow.ExtensionType); ok {
 		return extension.ExtensionName() == jsonName || extension == Tokens
 	}
-	name, _ := field.Metadata.GetValue("ARROW:extension:name")
+	name, _ := field.Metadata.GetValue(ExtensionKey)
 	return name == jsonName
 }
 

@@ -1,16 +1,20 @@
 package value
 
-import (
-	"slices"
+import "github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/apache/arrow-go/v18/arrow"
+// The keys of a field's metadata that name its extension type, and describe it.
+const (
+	ExtensionKey     = "ARROW:extension:name"
+	ExtensionDataKey = "ARROW:extension:metadata"
 )
 
 // WithMetadata returns a copy of metadata in which key has that value, or is absent if the value is empty.
 func WithMetadata(metadata arrow.Metadata, key, text string) arrow.Metadata {
-	keys, values := slices.Clone(metadata.Keys()), slices.Clone(metadata.Values())
-	if at := metadata.FindKey(key); at >= 0 {
-		keys, values = slices.Delete(keys, at, at+1), slices.Delete(values, at, at+1)
+	var keys, values []string
+	for i, other := range metadata.Keys() {
+		if other != key {
+			keys, values = append(keys, other), append(values, metadata.Values()[i])
+		}
 	}
 	if text != "" {
 		keys, values = append(keys, key), append(values, text)

@@ -62,17 +62,17 @@ func repeats(v vector.Vector) (vector.Taken, bool) {
 func Integers(a *mem.Arena, v arrow.Array) []int64 {
 	switch v.DataType().ID() {
 	case arrow.INT8:
-		return widen[int64](a, vector.Values[int8](v))
+		return mem.Convert[int64](a, vector.Values[int8](v))
 	case arrow.INT16:
-		return widen[int64](a, vector.Values[int16](v))
+		return mem.Convert[int64](a, vector.Values[int16](v))
 	case arrow.INT32, arrow.DATE32, arrow.TIME32, arrow.DECIMAL32:
-		return widen[int64](a, vector.Values[int32](v))
+		return mem.Convert[int64](a, vector.Values[int32](v))
 	case arrow.UINT8:
-		return widen[int64](a, vector.Values[uint8](v))
+		return mem.Convert[int64](a, vector.Values[uint8](v))
 	case arrow.UINT16:
-		return widen[int64](a, vector.Values[uint16](v))
+		return mem.Convert[int64](a, vector.Values[uint16](v))
 	case arrow.UINT32:
-		return widen[int64](a, vector.Values[uint32](v))
+		return mem.Convert[int64](a, vector.Values[uint32](v))
 	case arrow.DECIMAL128:
 		return lowWords(a, vector.Values[[2]uint64](v))
 	case arrow.DECIMAL256:
@@ -91,21 +91,13 @@ func Floats(a *mem.Arena, v arrow.Array) []float64 {
 		}
 		return floats
 	case arrow.FLOAT32:
-		return widen[float64](a, vector.Values[float32](v))
+		return mem.Convert[float64](a, vector.Values[float32](v))
 	}
 	return vector.Values[float64](v)
 }
 
 type scalar interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | float32 | float64
-}
-
-func widen[To, From scalar](a *mem.Arena, values []From) []To {
-	converted := mem.Make[To](a, len(values))[:len(values)]
-	for row, value := range values {
-		converted[row] = To(value)
-	}
-	return converted
 }
 
 func lowWords[T [2]uint64 | [4]uint64](a *mem.Arena, values []T) []int64 {

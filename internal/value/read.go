@@ -6,10 +6,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/tenon/tenon/internal/kernel"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )

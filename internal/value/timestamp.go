@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"github.com/tenon/tenon/internal/kernel"
-
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/tenon/tenon/internal/kernel"
 )
 
 const (

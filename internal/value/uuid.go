@@ -27,13 +27,12 @@ func (*uuidType) ExtensionEquals(other arrow.ExtensionType) bool {
 
 // TypingUUIDs gives a field the type that its metadata names, if that is UUID, so that it is read and written as one in text.
 func TypingUUIDs(field arrow.Field) arrow.Field {
-	const nameKey, dataKey = "ARROW:extension:name", "ARROW:extension:metadata"
 	storage := &arrow.FixedSizeBinaryType{ByteWidth: 16}
-	if name, _ := field.Metadata.GetValue(nameKey); name != uuidName || !arrow.TypeEqual(field.Type, storage) {
+	if name, _ := field.Metadata.GetValue(ExtensionKey); name != uuidName || !arrow.TypeEqual(field.Type, storage) {
 		return field
 	}
 	field.Type = cmp.Or[arrow.ExtensionType](arrow.GetExtensionType(uuidName), &uuidType{arrow.ExtensionBase{Storage: storage}})
-	field.Metadata = WithMetadata(WithMetadata(field.Metadata, nameKey, ""), dataKey, "")
+	field.Metadata = WithMetadata(WithMetadata(field.Metadata, ExtensionKey, ""), ExtensionDataKey, "")
 	return field
 }
 

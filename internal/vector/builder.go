@@ -4,11 +4,10 @@ import (
 	"errors"
 	"math"
 
-	"github.com/tenon/tenon/internal/kernel"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 )
 

@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"sync/atomic"
@@ -48,9 +47,7 @@ func (r *reader) Notes() format.Notes {
 		notes.Warnings = append(notes.Warnings, format.TitleWarning(r.name, r.titleLines, r.title))
 	}
 	if r.odd.shortRows > 0 {
-		notes.Warnings = append(notes.Warnings, fmt.Sprintf(
-			"%s: the row is shorter than the header and was padded with missing values (short rows in all: %d)",
-			r.place(r.odd.firstShortLine), r.odd.shortRows))
+		notes.Warnings = append(notes.Warnings, format.ShortRowsWarning(r.place(r.odd.firstShortLine).String(), r.odd.shortRows))
 	}
 	return notes
 }

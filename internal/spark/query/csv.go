@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/format"
 	"github.com/tenon/tenon/internal/format/csv"
 	textfile "github.com/tenon/tenon/internal/input"
 	"github.com/tenon/tenon/internal/spark/sql"
@@ -196,8 +197,7 @@ func (c *csvInput) countOddRows() error {
 		return err
 	}
 	if c.counted, c.notes = true, (table.Notes{Warnings: c.notes.Warnings, EmptyRows: found.number(0)}); found.number(1) > 0 {
-		c.notes.Warnings = append(c.notes.Warnings, fmt.Sprintf(
-			"%s: the row is shorter than the header and was padded with missing values (short rows in all: %d)", found[2], found.number(1)))
+		c.notes.Warnings = append(c.notes.Warnings, format.ShortRowsWarning(found[2], found.number(1)))
 	}
 	return nil
 }

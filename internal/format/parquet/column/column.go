@@ -58,9 +58,9 @@ func (v Values) Take(a *mem.Arena, rows []uint32) Values {
 	case len(v.Narrow) > 0:
 		taken.Narrow = gather32(a, v.Narrow, rows, 0)
 	case len(v.Wide) > 0:
-		taken.Wide = gather64(a, v.Wide, rows)
+		taken.Wide = kernel.Gathered(a, v.Wide, rows)
 	default:
-		taken.Text.Spans = gather64(a, v.Text.Spans, rows)
+		taken.Text.Spans = kernel.Gathered(a, v.Text.Spans, rows)
 	}
 	return taken
 }
@@ -68,12 +68,6 @@ func (v Values) Take(a *mem.Arena, rows []uint32) Values {
 func gather32(a *mem.Arena, table, rows []uint32, absent uint32) []uint32 {
 	out := mem.Make[uint32](a, len(rows))
 	kernel.Gather32(out, table, rows, absent)
-	return out
-}
-
-func gather64[T ~uint64](a *mem.Arena, table []T, rows []uint32) []T {
-	out := mem.Make[T](a, len(rows))
-	kernel.Gather64(mem.Cast[uint64](out), mem.Cast[uint64](table), rows, 0)
 	return out
 }
 

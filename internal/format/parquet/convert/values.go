@@ -27,23 +27,15 @@ type integer interface {
 	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
 }
 
-func cast[To, From integer](a *mem.Arena, values []From) []To {
-	out := mem.Make[To](a, len(values))[:len(values)]
-	for i, value := range values {
-		out[i] = To(value)
-	}
-	return out
-}
-
 // resize returns the bytes of values as unsigned integers of a width.
 func resize(a *mem.Arena, values []uint32, width int) []byte {
 	switch width {
 	case 1:
-		return cast[uint8](a, values)
+		return mem.Convert[uint8](a, values)
 	case 2:
-		return mem.Bytes(cast[uint16](a, values))
+		return mem.Bytes(mem.Convert[uint16](a, values))
 	case 8:
-		return mem.Bytes(cast[uint64](a, values))
+		return mem.Bytes(mem.Convert[uint64](a, values))
 	}
 	return mem.Bytes(values)
 }
@@ -71,7 +63,7 @@ func toArrow(a *mem.Arena, node *schema.Node, v column.Values) ([]byte, error) {
 	width := t.(arrow.FixedWidthDataType).Bytes()
 	switch {
 	case t.ID() == arrow.BOOL:
-		return atLeast(a, cast[uint8](a, v.Narrow), 1), nil
+		return atLeast(a, mem.Convert[uint8](a, v.Narrow), 1), nil
 	case arrow.IsDecimal(t.ID()):
 		return toDecimals(a, v, width)
 	case node.Type.Physical == format.Int96:
@@ -119,13 +111,13 @@ func fromArrow(a *mem.Arena, node *schema.Node, values arrow.Array, present []ui
 func toPhysical(a *mem.Arena, node *schema.Node, raw []byte, width int) ([]byte, error) {
 	switch t := node.Shape; {
 	case t.ID() == arrow.INT8:
-		return mem.Bytes(cast[int32](a, mem.Cast[int8](raw))), nil
+		return mem.Bytes(mem.Convert[int32](a, mem.Cast[int8](raw))), nil
 	case t.ID() == arrow.UINT8:
-		return mem.Bytes(cast[int32](a, raw)), nil
+		return mem.Bytes(mem.Convert[int32](a, raw)), nil
 	case t.ID() == arrow.INT16:
-		return mem.Bytes(cast[int32](a, mem.Cast[int16](raw))), nil
+		return mem.Bytes(mem.Convert[int32](a, mem.Cast[int16](raw))), nil
 	case t.ID() == arrow.UINT16:
-		return mem.Bytes(cast[int32](a, mem.Cast[uint16](raw))), nil
+		return mem.Bytes(mem.Convert[int32](a, mem.Cast[uint16](raw))), nil
 	case t.ID() == arrow.DATE64:
 		return rescale[int32](a, mem.Cast[int64](raw), 1, millisPerDay, node.Stored)
 	case inSeconds(t) && width == 4:
@@ -191,7 +183,7 @@ func toDecimals(a *mem.Arena, v column.Values, width int) ([]byte, error) {
 	if v.Text.Len() == 0 {
 		words := mem.Bytes(v.Wide)
 		if len(v.Narrow) > 0 {
-			words = mem.Bytes(cast[int64](a, mem.Cast[int32](v.Narrow)))
+			words = mem.Bytes(mem.Convert[int64](a, mem.Cast[int32](v.Narrow)))
 		}
 		if out, fits := resizeIntegers(a, words, 8, width); fits {
 			return out, nil

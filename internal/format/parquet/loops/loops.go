@@ -41,17 +41,11 @@ func FirstWords(out []uint64, data []byte, spans []kernel.Span) {
 	for out = out[:len(spans)]; len(spans) > 0; {
 		done := firstWordsFast(out, data[:cap(data)], spans)
 		if done < len(spans) {
-			out[done] = firstWord(spans[done].In(data))
+			out[done] = kernel.FirstWord(spans[done].In(data))
 			done++
 		}
 		out, spans = out[done:], spans[done:]
 	}
-}
-
-func firstWord(cell []byte) uint64 {
-	var word [8]byte
-	copy(word[:], cell)
-	return binary.BigEndian.Uint64(word[:])
 }
 
 // AppendCells adds each cell behind its four-byte length. It is fastest when out

@@ -40,7 +40,7 @@ func FuzzLoopsAgreeWithGo(f *testing.F) {
 		var wantCells []byte
 		for at, b := range data {
 			spans = append(spans, kernel.NewSpan(at, min(int(b%90), len(data)-at)))
-			want = append(want, firstWord(spans[at].In(data)))
+			want = append(want, kernel.FirstWord(spans[at].In(data)))
 			wantCells = appendCell(wantCells, spans[at].In(data))
 		}
 		if got := AppendCells(make([]byte, 0, len(wantCells)), slices.Clip(data), spans); !slices.Equal(got, wantCells) {

@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/tenon/tenon/internal/format/parquet/meta"
+	"github.com/tenon/tenon/internal/value"
 )
 
 // What a Parquet element says and an Arrow type cannot travels in the field's
@@ -23,23 +24,21 @@ const (
 	// EdgesKey holds the edge algorithm of a geography.
 	EdgesKey = "PARQUET:edges"
 
-	fieldIDKey       = "PARQUET:field_id"
-	extensionKey     = "ARROW:extension:name"
-	extensionDataKey = "ARROW:extension:metadata"
+	fieldIDKey = "PARQUET:field_id"
 )
 
 // annotate returns metadata and whatever e says beyond the type t.
 func annotate(metadata arrow.Metadata, e *meta.Element, t arrow.DataType) arrow.Metadata {
 	keys, values := slices.Clone(metadata.Keys()), slices.Clone(metadata.Values())
-	add := func(key, value string) {
-		if !slices.Contains(keys, key) && (value != "" || key == extensionDataKey) {
-			keys, values = append(keys, key), append(values, value)
+	add := func(key, text string) {
+		if !slices.Contains(keys, key) && (text != "" || key == value.ExtensionDataKey) {
+			keys, values = append(keys, key), append(values, text)
 		}
 	}
 	extension := func(name string) {
 		if t.ID() != arrow.EXTENSION {
-			add(extensionKey, name)
-			add(extensionDataKey, "")
+			add(value.ExtensionKey, name)
+			add(value.ExtensionDataKey, "")
 		}
 	}
 	switch l := logicalOf(e).(type) {
@@ -76,13 +75,9 @@ func withoutExtension(field arrow.Field) arrow.Field {
 	if extension, ok := field.Type.(arrow.ExtensionType); ok {
 		field.Type = extension.StorageType()
 	}
-	var keys, values []string
-	for i, key := range field.Metadata.Keys() {
-		if key != extensionKey && key != extensionDataKey && key != LogicalKey {
-			keys, values = append(keys, key), append(values, field.Metadata.Values()[i])
-		}
+	for _, key := range []string{value.ExtensionKey, value.ExtensionDataKey, LogicalKey} {
+		field.Metadata = value.WithMetadata(field.Metadata, key, "")
 	}
-	field.Metadata = arrow.NewMetadata(keys, values)
 	return field
 }
 
@@ -95,7 +90,7 @@ func applyAnnotations(e *meta.Element, field arrow.Field) {
 	if id, err := strconv.ParseInt(get(fieldIDKey), 10, 32); err == nil && id >= 0 {
 		e.FieldID = thrift.New(int32(id))
 	}
-	name := cmp.Or(get(LogicalKey), get(extensionKey))
+	name := cmp.Or(get(LogicalKey), get(value.ExtensionKey))
 	if extension, ok := field.Type.(arrow.ExtensionType); ok {
 		name = cmp.Or(get(LogicalKey), extension.ExtensionName())
 	}
