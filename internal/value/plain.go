@@ -96,10 +96,6 @@ func Floats(a *mem.Arena, v arrow.Array) []float64 {
 	return vector.Values[float64](v)
 }
 
-type scalar interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | float32 | float64
-}
-
 func lowWords[T [2]uint64 | [4]uint64](a *mem.Arena, values []T) []int64 {
 	words := mem.Make[int64](a, len(values))
 	for row := range values {

@@ -23,10 +23,6 @@ const (
 	unixJulianDay = 2_440_588
 )
 
-type integer interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
-}
-
 // resize returns the bytes of values as unsigned integers of a width.
 func resize(a *mem.Arena, values []uint32, width int) []byte {
 	switch width {
