@@ -22,3 +22,19 @@ func TestThreadsEnterAndLookAtOnce(t *testing.T) {
 	}
 	threads.Wait()
 }
+
+func TestALargeDirectTableIsRead(t *testing.T) {
+	table, words, want := make([]uint32, 2<<20), make([]uint64, 1001), make([]uint32, 1001)
+	for i := range words {
+		if words[i], want[i] = uint64(i*2503), NoRow; i > 0 && int(words[i]) < len(table) {
+			table[words[i]-5], want[i] = uint32(i+1), uint32(i)
+		}
+	}
+	for _, l := range Levels() {
+		restore, got := Use(l), make([]uint32, len(words))
+		if Direct(got, table, words, 5); !slices.Equal(got, want) {
+			t.Errorf("level %d: found %v", l, got)
+		}
+		restore()
+	}
+}

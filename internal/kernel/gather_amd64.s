@@ -157,6 +157,13 @@ test:
 	JGE  loop
 	RET
 
+#define FETCH_ENTRY(i) \
+	MOVQ       (8*(AHEAD/2+i))(SI), AX \
+	SUBQ       R8, AX                  \
+	CMPQ       AX, R9                  \
+	CMOVQHI    R9, AX                  \
+	PREFETCHT0 (DX)(AX*4)
+
 // func directAVX512(out, table []uint32, words []uint64, least uint64)
 TEXT ·directAVX512(SB), NOSPLIT, $0-80
 	MOVQ         out_base+0(FP), DI
@@ -168,9 +175,27 @@ TEXT ·directAVX512(SB), NOSPLIT, $0-80
 	MOVQ         least+72(FP), AX
 	VPBROADCASTQ AX, Z2
 	VPCMPEQD     Y3, Y3, Y3
+	MOVQ         AX, R8
+	MOVQ         table_len+32(FP), R9
+	MOVQ         words_cap+64(FP), R10
+	LEAQ         (-8*(AHEAD/2+8))(SI)(R10*8), R10 // where prefetching ends
+	CMPQ         R9, $0x100000                    // a table this small is in cache already
+	CMOVQLS      SI, R10
 	JMP          test
 
 loop:
+	CMPQ SI, R10
+	JAE  near
+	FETCH_ENTRY(0)
+	FETCH_ENTRY(1)
+	FETCH_ENTRY(2)
+	FETCH_ENTRY(3)
+	FETCH_ENTRY(4)
+	FETCH_ENTRY(5)
+	FETCH_ENTRY(6)
+	FETCH_ENTRY(7)
+
+near:
 	PREFETCHT0 2048(SI)
 	VMOVDQU64  (SI), Z0
 	VPSUBQ     Z2, Z0, Z0
