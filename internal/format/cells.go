@@ -144,8 +144,8 @@ func (c *cells) withoutMarkers(v vector.Vector) vector.Vector {
 	text := vector.ToText(c.arena, v)
 	tokens, isWritten := value.TokensOf(c.arena, v)
 	text.Spans, tokens.Spans = mem.Copy(c.arena, text.Spans), mem.Copy(c.arena, tokens.Spans)
-	for row := range text.Spans {
-		if slices.Contains(c.Nulls, mem.Borrow(text.At(row))) {
+	for _, marker := range c.Nulls {
+		for row := findCell(text, 0, marker); row < text.Len(); row = findCell(text, row+1, marker) {
 			if text.Spans[row] = kernel.Missing; isWritten {
 				tokens.Spans[row] = kernel.Missing
 			}
@@ -155,4 +155,23 @@ func (c *cells) withoutMarkers(v vector.Vector) vector.Vector {
 		return vector.Array{Array: &value.Written{Array: vector.ToArrow(c.arena, text, arrow.BinaryTypes.String), Tokens: tokens}}
 	}
 	return text
+}
+
+// findCell returns the first row, starting at from, that has a text, or the number of rows.
+func findCell(cells vector.Text, from int, text string) int {
+	var first, firstMask byte
+	data := cells.Data
+	if text != "" {
+		first, firstMask = text[0], 0xff
+	}
+	if len(data) == 0 {
+		data = []byte{0}
+	}
+	for i, span := range cells.Spans[from:] {
+		// One test of length and first byte together: many cells have the length.
+		if (span.Len()^len(text))|int((data[min(span.Offset(), len(data)-1)]^first)&firstMask) == 0 && string(span.In(data)) == text {
+			return from + i
+		}
+	}
+	return cells.Len()
 }
