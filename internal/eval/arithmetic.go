@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/tenon/tenon/internal/eval/exact"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -60,11 +61,11 @@ func calculateInts(op Op, out, xs, ys []int64) bool {
 		for row, x := range xs {
 			y := ys[row]
 			high, low := bits.Mul64(uint64(x), uint64(y))
-			out[row], overflow = int64(low), overflow|-bit(int64(high)-x>>63&y-y>>63&x != int64(low)>>63)
+			out[row], overflow = int64(low), overflow|-int64(kernel.Bit(int64(high)-x>>63&y-y>>63&x != int64(low)>>63))
 		}
 	default:
 		for row, x := range xs {
-			out[row] = x % (ys[row] | bit(ys[row] == 0))
+			out[row] = x % (ys[row] | int64(kernel.Bit(ys[row] == 0)))
 		}
 	}
 	return overflow >= 0
@@ -93,7 +94,7 @@ func (f *frame) eachNumber(n *Node, states []state, compute func(row int) (exact
 
 // changeSign computes Negate and Abs.
 func changeSign(f *frame, n *Node, args []Values) (Values, error) {
-	v, always := &args[0], -bit(n.Op == Negate)
+	v, always := &args[0], -int64(kernel.Bit(n.Op == Negate))
 	switch v.form {
 	case floating:
 		floats := mem.Make[float64](f.a, f.rows)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon/internal/eval/exact"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/value"
 )
@@ -40,7 +41,7 @@ func (v *Values) moment(row int, zoned bool) (value.Moment, bool) {
 	if v.form == narrow && v.scale <= nanoScale {
 		perSecond := int64(value.Pow10[v.scale])
 		rest := v.ints[row] % perSecond
-		borrowed := bit(rest < 0)
+		borrowed := int64(kernel.Bit(rest < 0))
 		t.Seconds, t.Nanos = v.ints[row]/perSecond-borrowed, int32((rest+borrowed*perSecond)*int64(value.Pow10[nanoScale-v.scale]))
 	} else {
 		t.Seconds, _ = v.number(row).Floor(0)

@@ -5,6 +5,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/tenon/tenon/internal/eval/exact"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
@@ -32,7 +33,7 @@ func fromVector(a *mem.Arena, v vector.Vector, t Type) (_ Values, misfit int) {
 	case t.Kind == Boolean:
 		out.ints = mem.Make[int64](a, out.rows)
 		for row := range out.ints {
-			out.ints[row] = bit(column.(*array.Boolean).Value(row))
+			out.ints[row] = int64(kernel.Bit(column.(*array.Boolean).Value(row)))
 		}
 	case !fixed:
 		return fromDecimals(a, column, out.states)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -107,7 +108,7 @@ func comparableInts(a *mem.Arena, n *Node, x, y Values, states []state) (xs, ys 
 	xs, ys = mem.Zeroed[int64](a, x.rows), mem.Zeroed[int64](a, x.rows)
 	if x.form == spans && (n.Op == Equal || n.Op == NotEqual || n.Op == Same) {
 		for row := range xs {
-			xs[row] = bit(!bytes.Equal(x.text.At(row), y.text.At(row)))
+			xs[row] = int64(kernel.Bit(!bytes.Equal(x.text.At(row), y.text.At(row))))
 		}
 		return xs, ys
 	}
@@ -126,22 +127,22 @@ func compare(f *frame, n *Node, args []Values) (Values, error) {
 	if n.Op == Greater || n.Op == LessOrEqual {
 		xs, ys = ys, xs
 	}
-	inverted := bit(n.Op == NotEqual || n.Op == LessOrEqual || n.Op == GreaterOrEqual)
+	inverted := int64(kernel.Bit(n.Op == NotEqual || n.Op == LessOrEqual || n.Op == GreaterOrEqual))
 	verdicts, ys := out.ints[:len(xs)], ys[:len(xs)]
 	if Less <= n.Op && n.Op <= GreaterOrEqual {
 		for row, x := range xs {
-			verdicts[row] = bit(x < ys[row]) ^ inverted
+			verdicts[row] = int64(kernel.Bit(x < ys[row])) ^ inverted
 		}
 		return out, nil
 	}
 	for row, x := range xs {
-		verdicts[row] = bit(x == ys[row]) ^ inverted
+		verdicts[row] = int64(kernel.Bit(x == ys[row])) ^ inverted
 	}
 	switch {
 	case n.Op == Same:
 		for row, s := range out.states {
 			if s != present {
-				verdicts[row] = bit(args[0].state(row) == missing && args[1].state(row) == missing)
+				verdicts[row] = int64(kernel.Bit(args[0].state(row) == missing && args[1].state(row) == missing))
 			}
 		}
 		out.states = nil
@@ -172,7 +173,7 @@ func oneOf(a *mem.Arena, t Type, constants []Values) routine {
 		for row := range out.ints {
 			if v.Has(row) {
 				_, found := sort.Find(sorted.rows, func(i int) int { return r.compare(v, row, &sorted, i) })
-				out.ints[row] = bit(found)
+				out.ints[row] = int64(kernel.Bit(found))
 			}
 		}
 		out.settleUnequal(f.a, 0)

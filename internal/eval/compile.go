@@ -120,7 +120,7 @@ func (b *builder) build(s *syntax.Node) *Node {
 func (b *builder) literal(s *syntax.Node) *Node {
 	switch s.Op {
 	case syntax.Boolean:
-		return b.scalar(Type{Kind: Boolean}, bit(s.Text == "true"))
+		return b.scalar(Type{Kind: Boolean}, int64(kernel.Bit(s.Text == "true")))
 	case syntax.String:
 		text := vector.Text{Data: []byte(s.Text), Spans: []kernel.Span{kernel.NewSpan(0, len(s.Text))}}
 		return constant(b.place, Type{Kind: Text}, textValues(b.a, text))

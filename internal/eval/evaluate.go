@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tenon/tenon/internal/fault"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/table"
 	"github.com/tenon/tenon/internal/vector"
@@ -76,7 +77,7 @@ func (v *Values) truths(a *mem.Arena) []int64 {
 	}
 	truths := mem.Make[int64](a, v.rows)
 	for row, s := range v.states {
-		truths[row] = v.ints[row] & bit(s == present)
+		truths[row] = v.ints[row] & int64(kernel.Bit(s == present))
 	}
 	return truths
 }

@@ -1,13 +1,14 @@
 package eval
 
 import (
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )
 
 // connect computes And and Or. It evaluates every operand on every row, so a cell that does not fit is never overlooked.
 func (f *frame) connect(n *Node) (Values, error) {
-	decisive := bit(n.Op == Or)
+	decisive := int64(kernel.Bit(n.Op == Or))
 	decided, states := mem.Zeroed[int64](f.a, f.rows), []state(nil)
 	for _, arg := range n.Args {
 		v, err := f.evaluate(arg)
@@ -15,7 +16,7 @@ func (f *frame) connect(n *Node) (Values, error) {
 			return Values{}, err
 		}
 		for row, b := range v.ints {
-			decided[row] |= bit(b == decisive) & bit(v.Has(row))
+			decided[row] |= int64(kernel.Bit(b == decisive)) & int64(kernel.Bit(v.Has(row)))
 		}
 		states = union(f.a, Values{states: states}, v)
 	}
@@ -32,7 +33,7 @@ func (f *frame) connect(n *Node) (Values, error) {
 func not(f *frame, _ *Node, args []Values) (Values, error) {
 	out := mem.Make[int64](f.a, f.rows)
 	for row, b := range args[0].ints {
-		out[row] = bit(b == 0)
+		out[row] = int64(kernel.Bit(b == 0))
 	}
 	return intValues(out, 0, args[0].states), nil
 }
@@ -40,7 +41,7 @@ func not(f *frame, _ *Node, args []Values) (Values, error) {
 func isNull(f *frame, _ *Node, args []Values) (Values, error) {
 	out := mem.Zeroed[int64](f.a, f.rows)
 	for row, s := range args[0].states {
-		out[row] = bit(s == missing)
+		out[row] = int64(kernel.Bit(s == missing))
 	}
 	return intValues(out, 0, nil), nil
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/value"
 )
 
@@ -56,7 +57,7 @@ func (b *builder) connective(op Op, operands []*Node) *Node {
 	}
 	switch len(args) {
 	case 0:
-		return b.scalar(booleanType, bit(op == And))
+		return b.scalar(booleanType, int64(kernel.Bit(op == And)))
 	case 1:
 		return args[0]
 	}

@@ -74,7 +74,7 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 			}
 			return bytes.Compare(cell, o.sorted.text.At(i))
 		})
-		return 2*int64(rank) + bit(found), true
+		return 2*int64(rank) + int64(kernel.Bit(found)), true
 	case o.form == floating:
 		nearest, off := o.rounding.nearest(v, row)
 		return FloatKey(nearest), off == 0
@@ -83,7 +83,7 @@ func (o *Order) key(v *Values, row int) (word int64, isExact bool) {
 	case v.form == narrow && v.scale > o.scale:
 		divisor := int64(value.Pow10[v.scale-o.scale])
 		rest := v.ints[row] % divisor
-		return v.ints[row]/divisor - bit(rest < 0), rest == 0
+		return v.ints[row]/divisor - int64(kernel.Bit(rest < 0)), rest == 0
 	}
 	return v.number(row).Floor(o.scale)
 }

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/pace"
 )
@@ -26,7 +27,9 @@ func (b *builder) like(args []*Node) *Node {
 	ctx := b.Context
 	return onText(Boolean, func(f *frame, _ *Node, args []Values) (Values, error) {
 		pacer := pace.Pacer{Context: ctx}
-		out := f.eachInt(args, func(row int) int64 { return bit(isLike(&pacer, args[0].text.At(row), args[1].text.At(row), escape)) })
+		out := f.eachInt(args, func(row int) int64 {
+			return int64(kernel.Bit(isLike(&pacer, args[0].text.At(row), args[1].text.At(row), escape)))
+		})
 		return out, pacer.Err
 	})(b, "like", args)
 }
@@ -113,7 +116,7 @@ func (p *patterns) match(f *frame, n *Node, args []Values) (Values, error) {
 				return Values{}, f.fail(n, row, "%v", err)
 			}
 		}
-		out.ints[row] = bit(pattern.Match(args[0].text.At(row)))
+		out.ints[row] = int64(kernel.Bit(pattern.Match(args[0].text.At(row))))
 	}
 	return out, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon/tenon/internal/eval/digits"
 	"github.com/tenon/tenon/internal/eval/exact"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/value"
 	"github.com/tenon/tenon/internal/vector"
@@ -58,7 +59,7 @@ func (r reader) run(f *frame, n *Node, cells Values) *reading {
 
 // refuse deals with a cell that does not read.
 func (r *reading) refuse(row int, verdict value.Verdict) {
-	r.unfit += int(bit(verdict != value.Inexact))
+	r.unfit += int(kernel.Bit(verdict != value.Inexact))
 	switch {
 	case !r.n.Type.lenient && r.err == nil:
 		r.err = r.f.fail(r.n, row, "%s", r.explain(r.n, r.text.At(row), verdict))

@@ -66,7 +66,7 @@ func makePoints(f *frame, _ *Node, args []Values) (Values, error) {
 func (b *builder) intersects(name string, args []*Node) *Node {
 	x, y := b.geometries(name, args[0], args[1])
 	return b.relation(IntersectsName, booleanType, x, y, func(t *spatial.Tester, g, h spatial.Geometry, out *Values, row int) bool {
-		out.ints[row] = bit(t.Intersects(g, h))
+		out.ints[row] = int64(kernel.Bit(t.Intersects(g, h)))
 		return true
 	})
 }
@@ -78,7 +78,7 @@ func within(inner int) func(*builder, string, []*Node) *Node {
 		undecided := &b.undecided
 		return b.relation(WithinName, booleanType, args[inner], args[1-inner], func(t *spatial.Tester, g, h spatial.Geometry, out *Values, row int) bool {
 			isWithin, err := t.Within(g, h)
-			if out.ints[row] = bit(isWithin); err != nil {
+			if out.ints[row] = int64(kernel.Bit(isWithin)); err != nil {
 				undecided.Store(true)
 			}
 			return err == nil

@@ -128,7 +128,7 @@ func length(f *frame, _ *Node, args []Values) (Values, error) {
 
 func testPairs(test func(x, y []byte) bool) routine {
 	return func(f *frame, _ *Node, args []Values) (Values, error) {
-		return f.eachInt(args, func(row int) int64 { return bit(test(args[0].text.At(row), args[1].text.At(row))) }), nil
+		return f.eachInt(args, func(row int) int64 { return int64(kernel.Bit(test(args[0].text.At(row), args[1].text.At(row)))) }), nil
 	}
 }
 

@@ -67,17 +67,10 @@ func textValues(a *mem.Arena, text vector.Text) Values {
 	if slices.Contains(text.Spans, kernel.Missing) {
 		v.states = mem.Zeroed[state](a, v.rows)
 		for row, span := range text.Spans {
-			v.states[row] = missing * state(bit(span == kernel.Missing))
+			v.states[row] = missing * state(int64(kernel.Bit(span == kernel.Missing)))
 		}
 	}
 	return v
-}
-
-func bit(b bool) int64 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 func filled[T mem.Plain](a *mem.Arena, rows int, value T) []T {

@@ -24,3 +24,11 @@ func Use(l Level) (restore func()) {
 	level = l
 	return func() { level = previous }
 }
+
+// Bit is 1 for true and 0 for false. It compiles to an instruction with no branch.
+func Bit(b bool) uint32 {
+	if b {
+		return 1
+	}
+	return 0
+}

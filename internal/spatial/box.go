@@ -1,6 +1,10 @@
 package spatial
 
-import "math"
+import (
+	"math"
+
+	"github.com/tenon/tenon/internal/kernel"
+)
 
 // A vec is a point of the plane, with z zero, or of the unit sphere.
 type vec struct{ x, y, z float64 }
@@ -54,15 +58,7 @@ func (b *box) covers(other *box) bool {
 
 // overlaps is for boxes of the plane.
 func (b *box) overlaps(c *box) bool {
-	return bit(b[0] <= c[3])&bit(c[0] <= b[3])&bit(b[1] <= c[4])&bit(c[1] <= b[4]) != 0
-}
-
-// bit compiles to an instruction with no branch.
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
+	return uint8(kernel.Bit(b[0] <= c[3]))&uint8(kernel.Bit(c[0] <= b[3]))&uint8(kernel.Bit(b[1] <= c[4]))&uint8(kernel.Bit(c[1] <= b[4])) != 0
 }
 
 // gap returns the square of the distance between two boxes.

@@ -3,6 +3,8 @@ package spatial
 import (
 	"math"
 	"slices"
+
+	"github.com/tenon/tenon/internal/kernel"
 )
 
 // fewestFirsts is the least that First looks for, since rows that are found by their boxes may still fail.
@@ -55,7 +57,7 @@ func (w *firstWalk) visit(from, to int) {
 		return
 	}
 	ranks, ends := w.ranks[slot(middle):], [...]int{from, middle, to}
-	better := int(bit(ranks[1] < ranks[0]))
+	better := int(kernel.Bit(ranks[1] < ranks[0]))
 	for _, half := range [...]int{better, 1 - better} {
 		if ranks[half] <= w.bar && w.query.gap(w.halves.at(slot(middle)+half)) <= w.query.reach {
 			w.visit(ends[half], ends[half+1])

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/flow"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/match"
 	"github.com/tenon/tenon/internal/match/runs"
 	"github.com/tenon/tenon/internal/mem"
@@ -50,7 +51,7 @@ func NewIndex(run *flow.Run, pool *mem.Pool, r Request) (*Index, error) {
 	x.items, x.halves = mem.Table[float64](pool, n*boxSize), mem.Table[float64](pool, slots(n)*boxSize)
 	copy(x.groups.Rows, r.Groups.Rows)
 	if r.Pick != match.All {
-		x.ranks, x.flip = mem.Table[uint32](pool, slots(n)), math.MaxUint32*uint32(bit(r.Pick == match.Last))
+		x.ranks, x.flip = mem.Table[uint32](pool, slots(n)), math.MaxUint32*kernel.Bit(r.Pick == match.Last)
 	}
 	if r.Column != nil {
 		r.Column.isIndexed.Store(true)

@@ -75,6 +75,7 @@ func (b builder) validity(present []byte, rows int) []byte {
 
 func (b builder) takeFixed(data arrow.ArrayData, width int, s Selection) []byte {
 	out, from := allocate[byte](b, s.Len()*width), valueBytes(data, width)
+	// A wider value might not fit the room of a streaming spout.
 	spout := kernel.Into(out)
 	if width <= viewBytes {
 		spout = b.spout(out)

@@ -5,6 +5,8 @@ package lanes
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tenon/tenon/internal/kernel"
 )
 
 // Width is how many keys are compared at once, and Leaf how many fill a cache line.
@@ -31,18 +33,10 @@ func rankGo(low, high []uint32, sorted, keys []int64) {
 		// Every search takes the same steps, so that no branch depends on a key.
 		for range bits.Len(Width - 1) {
 			half := n / 2
-			at, n = at+half&-Bit(sorted[at+half] <= key), n-half
+			at, n = at+half&-kernel.Bit(sorted[at+half] <= key), n-half
 		}
-		low[i] = at + Bit(sorted[at] <= key)
+		low[i] = at + kernel.Bit(sorted[at] <= key)
 	}
-}
-
-// Bit is 1 for true and 0 for false. It compiles to an instruction with no branch.
-func Bit(b bool) uint32 {
-	if b {
-		return 1
-	}
-	return 0
 }
 
 // A Scan lists, for each left row, the right rows at its positions whose values
@@ -77,7 +71,7 @@ func (s *Scan) listGo(lefts, rights []uint32, row, end int) (pairs, next int) {
 		first := pairs
 		for at := max(from, base); at < to; at++ {
 			lefts[pairs], rights[pairs] = uint32(row), s.Rows[at]
-			pairs += int(Bit(s.Values[at] >= floor))
+			pairs += int(kernel.Bit(s.Values[at] >= floor))
 		}
 		if pairs-first > 1 {
 			slices.Sort(rights[first:pairs])

@@ -86,20 +86,13 @@ func (t *Tree) Prefetch(positions []uint32) {
 	}
 }
 
-func bit(b bool) uint {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 // reaching returns a bit for each of a node's entries that reaches every floor.
 func (t *Tree) reaching(level, node int, floors []int64) uint {
 	set := uint(1<<fan - 1)
 	for i, f := range floors {
 		v := (*[fan]int64)(t.columns[i][level][node*fan:])
-		set &= bit(v[0] >= f) | bit(v[1] >= f)<<1 | bit(v[2] >= f)<<2 | bit(v[3] >= f)<<3 |
-			bit(v[4] >= f)<<4 | bit(v[5] >= f)<<5 | bit(v[6] >= f)<<6 | bit(v[7] >= f)<<7
+		set &= uint(kernel.Bit(v[0] >= f)) | uint(kernel.Bit(v[1] >= f))<<1 | uint(kernel.Bit(v[2] >= f))<<2 | uint(kernel.Bit(v[3] >= f))<<3 |
+			uint(kernel.Bit(v[4] >= f))<<4 | uint(kernel.Bit(v[5] >= f))<<5 | uint(kernel.Bit(v[6] >= f))<<6 | uint(kernel.Bit(v[7] >= f))<<7
 	}
 	return set
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tenon/tenon/internal/flow"
 	"github.com/tenon/tenon/internal/kernel"
-	"github.com/tenon/tenon/internal/match/lanes"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -27,7 +26,7 @@ func (g Groups) Keep(pool *mem.Pool, live []bool) Groups {
 	for group, end := range g.Starts[1:] {
 		for _, row := range g.Rows[g.Starts[group]:end] {
 			kept.Rows[n] = row
-			n += lanes.Bit(live[row])
+			n += kernel.Bit(live[row])
 		}
 		kept.Starts[group+1] = n
 	}

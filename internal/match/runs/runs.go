@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/flow"
-	"github.com/tenon/tenon/internal/match/lanes"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 )
 
@@ -71,7 +71,7 @@ func (r *Runs) Ties(at, from, to int) (first, end int) {
 		first += skipped
 	}
 	if end = min(to, at+ahead); ahead > 2 {
-		equal, _ := slices.BinarySearchFunc(r.Keys[at:end], key, func(k, key int64) int { return int(lanes.Bit(k > key))*2 - 1 })
+		equal, _ := slices.BinarySearchFunc(r.Keys[at:end], key, func(k, key int64) int { return int(kernel.Bit(k > key))*2 - 1 })
 		end = at + equal
 	}
 	return first, end

@@ -103,7 +103,7 @@ func (r *Runs) bisect(b block) {
 	n := uint32(0)
 	for i, low := range b.low {
 		open[n], middles[n] = uint32(i), (low+b.high[i])/2
-		n += lanes.Bit(b.high[i]-low > window)
+		n += kernel.Bit(b.high[i]-low > window)
 	}
 	var met [searchBlock]int64
 	for n > 0 {
@@ -111,10 +111,10 @@ func (r *Runs) bisect(b block) {
 		kernel.Gather64(mem.Cast[uint64](met[:]), mem.Cast[uint64](r.Keys), middles[:n], 0)
 		n = 0
 		for j, i := range still {
-			middle, above := middles[j], -lanes.Bit(met[j] > b.keys[i])
+			middle, above := middles[j], -kernel.Bit(met[j] > b.keys[i])
 			low, high := b.low[i]&above|(middle+1)&^above, middle&above|b.high[i]&^above
 			b.low[i], b.high[i], open[n], middles[n] = low, high, i, (low+high)/2
-			n += lanes.Bit(high-low > window)
+			n += kernel.Bit(high-low > window)
 		}
 	}
 }

@@ -13,19 +13,12 @@ import (
 
 // These loops have no branch on their data, since nulls come at random.
 
-func bit(set bool) uint8 {
-	if set {
-		return 1
-	}
-	return 0
-}
-
 // atLeast returns a bitmap of the levels that reach level.
 func atLeast(a *mem.Arena, levels []uint8, level uint8) []byte {
 	bitmap := mem.Make[byte](a, (len(levels)+7)/8)
 	reached := mem.Zeroed[uint8](a, 8*len(bitmap))
 	for i, l := range levels {
-		reached[i] = bit(l >= level)
+		reached[i] = uint8(kernel.Bit(l >= level))
 	}
 	for i := range bitmap {
 		// The product has the low bit of each of the eight bytes in its top byte.
@@ -38,7 +31,7 @@ func atLeast(a *mem.Arena, levels []uint8, level uint8) []byte {
 func ranks(a *mem.Arena, levels []uint8, level uint8) []uint32 {
 	rows, next := mem.Make[uint32](a, len(levels))[:len(levels)], uint32(0)
 	for i, l := range levels {
-		reached := uint32(bit(l >= level))
+		reached := kernel.Bit(l >= level)
 		rows[i] = next | (reached - 1)
 		next += reached
 	}
@@ -49,7 +42,7 @@ func ranks(a *mem.Arena, levels []uint8, level uint8) []uint32 {
 func presentRows(a *mem.Arena, rows []uint32) []uint8 {
 	marks := mem.Make[uint8](a, len(rows))[:len(rows)]
 	for i, row := range rows {
-		marks[i] = bit(row != vector.NoRow)
+		marks[i] = uint8(kernel.Bit(row != vector.NoRow))
 	}
 	return marks
 }
@@ -61,7 +54,7 @@ func presentCells(a *mem.Arena, text vector.Text) []uint8 {
 	}
 	marks := mem.Make[uint8](a, text.Len())
 	for i := range marks {
-		marks[i] = bit(!text.IsMissing(i))
+		marks[i] = uint8(kernel.Bit(!text.IsMissing(i)))
 	}
 	return marks
 }

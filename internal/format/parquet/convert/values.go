@@ -13,6 +13,7 @@ import (
 	"github.com/tenon/tenon/internal/format/parquet/column"
 	"github.com/tenon/tenon/internal/format/parquet/meta"
 	"github.com/tenon/tenon/internal/format/parquet/schema"
+	"github.com/tenon/tenon/internal/kernel"
 	"github.com/tenon/tenon/internal/mem"
 	"github.com/tenon/tenon/internal/vector"
 )
@@ -167,7 +168,7 @@ func resizeIntegers(a *mem.Arena, raw []byte, from, to int) (out []byte, fits bo
 		}
 	default:
 		for i := range len(raw) / from {
-			lost |= uint64(bit(!signExtend(out[i*to:][:to], raw[i*from:][:from])))
+			lost |= uint64(kernel.Bit(!signExtend(out[i*to:][:to], raw[i*from:][:from])))
 		}
 	}
 	return out, lost == 0
